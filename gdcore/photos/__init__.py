@@ -1,0 +1,1 @@
+"""From picture files to numbers, and from those numbers to a name."""

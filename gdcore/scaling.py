@@ -1,0 +1,43 @@
+"""Standardising x, which turns a long narrow valley into a round bowl."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gdcore.arrays import Array
+from gdcore.errors import InputError
+from gdcore.models import Model
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """Standardised x is (x - mean) @ matrix: mean 0, standard deviation 1 and, with several columns, uncorrelated."""
+
+    mean: Array
+    matrix: Array
+
+    @classmethod
+    def of(cls, x: Array) -> "Scaling":
+        mean, deviation = x.mean(axis=0), x.std(axis=0)
+        if x.shape[1] == 1:
+            return cls(mean, np.diag(1 / deviation))
+        triangle = np.linalg.qr((x - mean) / deviation, mode="r") / np.sqrt(len(x))
+        repeats = [*np.flatnonzero(np.abs(triangle.diagonal()) < 1e-10), *range(len(triangle), x.shape[1])]
+        if repeats:
+            raise InputError(
+                f"x column {repeats[0] + 1} is a combination of the columns before it, so no one fit is best. "
+                "Leave it out, or add rows."
+            )
+        return cls(mean, np.linalg.inv(triangle) / deviation[:, None])
+
+    def apply(self, x: Array) -> Array:
+        return (x - self.mean) @ self.matrix
+
+    def to_data_units(self, model: Model) -> Array:
+        """The matrix M for which M @ params gives the same predictions on x as params does on standardised x."""
+        constant = model.design(np.zeros((1, len(self.mean))))[0]
+        is_bias = constant != 0
+        change = np.eye(len(constant))
+        change[np.ix_(~is_bias, ~is_bias)] = self.matrix
+        change[is_bias, ~is_bias] = -self.mean @ self.matrix / constant[is_bias]
+        return change

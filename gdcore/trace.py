@@ -1,0 +1,46 @@
+"""The record that descent keeps of itself."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gdcore.arrays import Array
+from gdcore.optimizers import Memory
+
+MAX_STEPS_KEPT = 100_000  # past this, or past MAX_NUMBERS_KEPT parameters in all, every other step is dropped
+MAX_NUMBERS_KEPT = 2_000_000
+BLOW_UP = 1e8  # a run has blown up when its loss is this many times the loss that it began with
+
+
+class EpochEnd(NamedTuple):
+    step: int  # steps taken so far
+    rate: float | Array
+    batches: int
+    loss: Array  # on all rows
+
+
+class Trace:
+    def __init__(self, start: Array, ordinary_loss: float) -> None:
+        self.start = self.params = start
+        self.loss_limit = BLOW_UP * ordinary_loss
+        self.step_count = 0
+        self.stride = 1
+        self.steps: list[tuple[Array, Array, Memory]] = []  # each stride-th step: new params, gradient, memory
+        self.epochs: list[EpochEnd] = []
+        self._room = min(MAX_STEPS_KEPT, MAX_NUMBERS_KEPT // start.size)
+
+    def add_step(self, params: Array, gradient: Array, memory: Memory) -> None:
+        self.params = params
+        self.step_count += 1
+        if self.step_count % self.stride == 0:
+            self.steps.append((params, gradient, memory))
+            if len(self.steps) > self._room:
+                self.steps, self.stride = self.steps[1::2], self.stride * 2
+
+    def end_epoch(self, rate: float | Array, batches: int, loss: Array) -> None:
+        self.epochs.append(EpochEnd(self.step_count, rate, batches, loss))
+
+    @property
+    def blown_up(self) -> bool:
+        """True once no run is left within the limit. NaN is not within it."""
+        return not np.count_nonzero(self.epochs[-1].loss <= self.loss_limit)
