@@ -1,4 +1,4 @@
-"""Names for the two kinds of array in the engine, and the one way it thins them."""
+"""Names for the two kinds of array in the engine, and the ways it shrinks them."""
 
 from typing import Any
 
@@ -9,6 +9,17 @@ Array = NDArray[np.floating[Any]]
 Indices = NDArray[np.intp]
 
 
+def triangle(matrix: Array) -> Array:
+    """R, where matrix = QR: a few rows that have the same sums of squares and products as all of them."""
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
+
+
 def spread(count: int, most: int) -> Indices:
     """At most `most` evenly spaced positions out of `count`, with the first and the last among them."""
     return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
+
+
+def early_and_spread(count: int, most: int) -> Indices:
+    """Every position at first, where most happens in a run, then evenly spaced ones up to the last."""
+    early = min(count, most // 2)
+    return np.append(np.arange(early), early + spread(count - early, most - early)).astype(np.intp)

@@ -1,6 +1,6 @@
 """Checked numbers, with their names."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -43,6 +43,7 @@ class Dataset:
     x_name: str = "x"
     y_name: str = "y"
     classes: tuple[str, str] | None = None  # what y = 0 and y = 1 stand for
+    row_name: str = "row"
     _problems: dict[tuple[str, str, bool], Problem] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
@@ -80,10 +81,7 @@ class Dataset:
     def split(self, test_share: float, seed: int) -> tuple["Dataset", "Dataset"]:
         """Random training rows and held-out rows."""
         held_out = np.random.RandomState(seed).permutation(len(self)) < max(1, round(test_share * len(self)))
-        training, test = (
-            Dataset(self.x[rows], self.y[rows], self.x_name, self.y_name, self.classes)
-            for rows in (~held_out, held_out)
-        )
+        training, test = (replace(self, x=self.x[rows], y=self.y[rows]) for rows in (~held_out, held_out))
         return training, test
 
     def check_learnable(self, model: Model) -> None:

@@ -18,8 +18,10 @@ def read_bytes(source: Source, limit_mb: int) -> bytes:
         try:
             with Path(source).open("rb") as file:
                 data = file.read(limit + 1)
+        except IsADirectoryError as error:
+            raise InputError("This is a folder, with no file in it to use.") from error
         except OSError as error:
-            raise InputError(f"The file cannot be opened: {error.strerror}.") from error
+            raise InputError(f"{Path(source).name} cannot be opened: {error.strerror}.") from error
     else:
         if source.seekable():
             source.seek(0)

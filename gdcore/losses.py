@@ -33,7 +33,7 @@ class Loss:
 
 def _spread(z: Array) -> Array:
     """p (1 - p), accurate in both tails."""
-    tail = np.exp(-np.abs(z))
+    tail: Array = np.exp(-np.abs(z))
     return tail / (1 + tail) ** 2
 
 

@@ -13,7 +13,8 @@ def identity(z: Array) -> Array:
 
 
 def sigmoid(z: Array) -> Array:
-    return 1 / (1 + np.exp(-np.maximum(z, -700)))  # exp overflows a little past 700
+    odds_against: Array = np.exp(-np.maximum(z, -700))  # exp overflows a little past 700
+    return 1 / (1 + odds_against)
 
 
 @dataclass(frozen=True)

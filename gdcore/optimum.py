@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gdcore.arrays import Array
+from gdcore.arrays import Array, triangle
 from gdcore.losses import LOSSES
 
 if TYPE_CHECKING:
@@ -22,8 +22,8 @@ class Optimum:
 
 def least_squares(design: Array, y: Array) -> Array:
     """Solve by QR: with [design, y] = QR, the last column of R holds Q'y."""
-    triangle = np.linalg.qr(np.column_stack([design, y]), mode="r")
-    design, y = triangle[:, :-1], triangle[:, -1]
+    reduced = triangle(np.column_stack([design, y]))
+    design, y = reduced[:, :-1], reduced[:, -1]
     lengths = np.linalg.norm(design, axis=0).clip(min=1e-300)
     solution: Array = np.linalg.lstsq(design / lengths, y, rcond=1e-15)[0] / lengths
     return solution
@@ -35,7 +35,7 @@ def find_optimum(problem: Problem) -> Optimum:
         return Optimum(params, float(problem.loss(params)))
 
     # Newton's method is safest on orthonormal columns; `back` maps its answer to the problem's own.
-    _, singular, axes = np.linalg.svd(np.linalg.qr(problem.design, mode="r"), full_matrices=False)
+    _, singular, axes = np.linalg.svd(triangle(problem.design), full_matrices=False)
     kept = singular > 1e-15 * singular[0]
     back = axes[kept].T / singular[kept] * np.sqrt(len(problem.y))
     round_problem = replace(problem, design=problem.design @ back)
@@ -45,7 +45,19 @@ def find_optimum(problem: Problem) -> Optimum:
     if not problem.cost.convex:  # several valleys are possible: try gentler and steeper curves too
         tries = [_newton(round_problem, params * steepness) for steepness in (1, 0.3, 4, 30)]
         params, arrived = min(tries, key=lambda end: float(round_problem.loss(end[0])))
+        if (step_loss := _best_step(round_problem.design @ params, problem.y)) < round_problem.loss(params):
+            return Optimum(None, step_loss)
     return Optimum(back @ params if arrived else None, float(round_problem.loss(params)))
+
+
+def _best_step(scores: Array, y: Array) -> float:
+    """The lowest squared loss of an endlessly steep sigmoid: 0 on one side of a cut, and 1 on the other."""
+    _, group = np.unique(scores, return_inverse=True)
+    counts, ones = np.bincount(group), np.bincount(group, y)
+    on_cut = ones**2 / counts  # what rows exactly on the cut gain, as the curve can meet them at any height
+    gain = 2 * ones - counts  # what rows gain from being called 1 rather than 0
+    either_side = np.maximum(gain.cumsum() - gain, gain.sum() - gain.cumsum())
+    return max(0.0, float(y @ y - (either_side + on_cut).max()) / len(y))
 
 
 def _newton(problem: Problem, params: Array) -> tuple[Array, bool]:

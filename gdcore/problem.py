@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gdcore.arrays import Array
+from gdcore.arrays import Array, triangle
 from gdcore.batches import Batch
 from gdcore.losses import Loss
 from gdcore.models import Model
@@ -43,7 +43,7 @@ class Problem:
     @cached_property
     def curvatures(self) -> Array:
         """The Hessian's eigenvalues at its steepest, largest first. Squaring last keeps the small ones accurate."""
-        singular = np.linalg.svd(np.linalg.qr(self.design, mode="r"), compute_uv=False)
+        singular: Array = np.linalg.svd(triangle(self.design), compute_uv=False)
         steepest: Array = self.cost.curvature(np.zeros(1))
         return steepest * singular**2 / len(self.y)
 

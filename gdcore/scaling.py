@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gdcore.arrays import Array
+from gdcore.arrays import Array, triangle
 from gdcore.errors import InputError
 from gdcore.models import Model
 
@@ -21,14 +21,14 @@ class Scaling:
         mean, deviation = x.mean(axis=0), x.std(axis=0)
         if x.shape[1] == 1:
             return cls(mean, np.diag(1 / deviation))
-        triangle = np.linalg.qr((x - mean) / deviation, mode="r") / np.sqrt(len(x))
-        repeats = [*np.flatnonzero(np.abs(triangle.diagonal()) < 1e-10), *range(len(triangle), x.shape[1])]
+        reduced = triangle((x - mean) / deviation) / np.sqrt(len(x))
+        repeats = [*np.flatnonzero(np.abs(reduced.diagonal()) < 1e-10), *range(len(reduced), x.shape[1])]
         if repeats:
             raise InputError(
                 f"x column {repeats[0] + 1} is a combination of the columns before it, so no one fit is best. "
                 "Leave it out, or add rows."
             )
-        return cls(mean, np.linalg.inv(triangle) / deviation[:, None])
+        return cls(mean, np.linalg.inv(reduced) / deviation[:, None])
 
     def apply(self, x: Array) -> Array:
         return (x - self.mean) @ self.matrix

@@ -11,6 +11,8 @@ MAX_STEPS_KEPT = 100_000  # past this, or past MAX_NUMBERS_KEPT parameters in al
 MAX_NUMBERS_KEPT = 2_000_000
 BLOW_UP = 1e8  # a run has blown up when its loss is this many times the loss that it began with
 
+Step = tuple[Array, Array, Memory]  # the new parameters, and the gradient and memory that led to them
+
 
 class EpochEnd(NamedTuple):
     step: int  # steps taken so far
@@ -21,24 +23,29 @@ class EpochEnd(NamedTuple):
 
 class Trace:
     def __init__(self, start: Array, ordinary_loss: float) -> None:
-        self.start = self.params = start
+        self.start = start
+        self.latest: Step = (start, start * 0, ())
         self.loss_limit = BLOW_UP * ordinary_loss
         self.step_count = 0
         self.stride = 1
-        self.steps: list[tuple[Array, Array, Memory]] = []  # each stride-th step: new params, gradient, memory
+        self.steps: list[Step] = []  # each stride-th one
         self.epochs: list[EpochEnd] = []
         self._room = min(MAX_STEPS_KEPT, MAX_NUMBERS_KEPT // start.size)
 
     def add_step(self, params: Array, gradient: Array, memory: Memory) -> None:
-        self.params = params
+        self.latest = (params, gradient, memory)
         self.step_count += 1
         if self.step_count % self.stride == 0:
-            self.steps.append((params, gradient, memory))
+            self.steps.append(self.latest)
             if len(self.steps) > self._room:
                 self.steps, self.stride = self.steps[1::2], self.stride * 2
 
     def end_epoch(self, rate: float | Array, batches: int, loss: Array) -> None:
         self.epochs.append(EpochEnd(self.step_count, rate, batches, loss))
+
+    @property
+    def params(self) -> Array:
+        return self.latest[0]
 
     @property
     def blown_up(self) -> bool:

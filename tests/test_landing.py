@@ -95,3 +95,15 @@ def test_constant_y_and_exact_probabilities():
 def test_data_without_one_best_fit_is_explained(x, y, model, message):
     with pytest.raises(gdcore.InputError, match=message):
         gdcore.fit(x, y, model)
+
+
+def test_a_local_valley_is_not_called_converged():
+    """With squared loss, a steep step can beat every gentle curve. A brute-force grid is the oracle."""
+    slopes = np.outer([-1, 1], np.geomspace(0.01, 1e4, 60)).reshape(-1, 1, 1)
+    for seed in range(60):
+        random = np.random.default_rng(seed)
+        x = random.normal(size=12)
+        y = np.append([0, 1], 2 * x[2:] + random.logistic(size=10) > 0)
+        curves = 0.5 + 0.5 * np.tanh(slopes * (x - np.linspace(-3, 3, 300)[:, None]) / 2)
+        run = gdcore.fit(x, y, "sigmoid", loss="squared")
+        assert run.status != "converged" or run.loss <= 1.01 * ((curves - y) ** 2).mean(axis=-1).min()

@@ -1,0 +1,86 @@
+"""Naming a photo, or saying "not sure" and why."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gdcore.arrays import Array
+from gdcore.models import sigmoid
+from gdcore.photos.network import Network
+from gdcore.photos.neurons import unit
+from gdcore.photos.photo import Photo
+from gdcore.run import Run
+
+PALETTE_REACH = 0.07  # how far a photo's palette may be from the nearest training picture's
+
+
+@dataclass(frozen=True)
+class Verdict:
+    label: str | None = None  # None: not sure
+    probability: float | None = None
+    reason: str = ""  # why it is not sure
+
+    def __str__(self) -> str:
+        if self.label is None or self.probability is None:
+            return "not sure"
+        return f"{self.label} ({'over 99%' if self.probability > 0.99 else format(self.probability, '.0%')})"
+
+
+@dataclass(frozen=True, eq=False)
+class Neuron:
+    """One class: sigmoid(weights . features - bias), on learned features of length 1."""
+
+    name: str
+    weights: Array
+    bias: float
+    centre: Array  # the typical training picture, of length 1
+    least_likeness: float  # pictures less like the centre than this are strangers
+    imagenet_classes: tuple[int, ...] = ()  # the network's own classes that speak for this one
+
+    def score(self, direction: Array, imagenet: Array) -> float:
+        hint = second_opinion(imagenet, self.imagenet_classes) if self.imagenet_classes else 0
+        return float(self.weights @ direction - self.bias + hint)
+
+
+def second_opinion(imagenet: Array, classes: tuple[int, ...]) -> Array:
+    """The log-odds that the network's own classifier gives to some of its classes."""
+    probability = imagenet[..., classes].sum(axis=-1, dtype=float).clip(1e-6, 1 - 1e-4)
+    odds: Array = probability / (1 - probability)
+    return np.log(odds)
+
+
+@dataclass(frozen=True, eq=False)
+class Classifier:
+    neurons: tuple[Neuron, ...]
+    knows_others: bool = False  # trained on pictures of no class too, so that silent neurons mean "none of these"
+
+    @property
+    def classes(self) -> list[str]:
+        return [neuron.name for neuron in self.neurons]
+
+    def verdict(self, features: Array, network: Network) -> Verdict:
+        direction, imagenet = unit(features), network.imagenet(features)
+        scores = np.array([neuron.score(direction, imagenet) for neuron in self.neurons])
+        outputs = sigmoid(scores)
+        shares = outputs / max(outputs.sum(), 1 if self.knows_others else 0)
+        second, first = np.argsort(scores)[-2:]
+        best = self.neurons[first]
+        if best.centre @ direction < best.least_likeness or (self.knows_others and outputs[first] < 0.5):
+            known = " or ".join(self.classes) if len(self.neurons) < 4 else "any of the classes"
+            return Verdict(reason=f"It does not look enough like {known}.")
+        if shares[first] < max(0.5, 1.3 * shares[second]):
+            return Verdict(reason=f"It looks like both {best.name} and {self.neurons[second].name}.")
+        return Verdict(best.name, float(shares[first]))
+
+
+def green_verdict(photo: Photo, run: Run, palettes: Array) -> Verdict:
+    """The answer of a sigmoid on the green fraction, trusted only on colours like its training pictures'."""
+    if np.linalg.norm(palettes - photo.palette, axis=1).min() > PALETTE_REACH:
+        on_white = np.median(palettes[:, 0]) > 0.1
+        cause = "It has no white backdrop" if on_white and photo.palette[0] < 0.02 else "Its colours are different"
+        return Verdict(reason=f"{cause}, unlike the training pictures, so its green fraction says little.")
+    probability = float(run.predict(photo.green))
+    if abs(probability - 0.5) < 0.1:
+        return Verdict(reason="It sits where the curve is close to one half.")
+    classes = run.data.classes or ("0", "1")
+    return Verdict(classes[probability > 0.5], max(probability, 1 - probability))

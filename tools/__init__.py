@@ -1,0 +1,1 @@
+"""Asset builders and the benchmark. Run each from the project root as `python -m tools.NAME`."""
