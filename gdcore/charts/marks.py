@@ -1,0 +1,103 @@
+"""The pieces that the animated charts are made of."""
+
+from typing import Any
+
+import altair as alt
+
+from gdcore.charts.film import Film
+
+SHAPES = {
+    "line": "M-1.4,-.2H1.4V.2H-1.4Z",
+    "dashes": "M-1.4,-.2H-.3V.2H-1.4ZM.3,-.2H1.4V.2H.3Z",
+    "arrow": "M-1.3,-.18H.3V-.65L1.4,0L.3,.65V.18H-1.3Z",
+    "dot": "circle",
+    "cross": "cross",
+    "diamond": "diamond",
+}
+Key = list[tuple[str, str, str]]  # label, colour, shape
+
+
+def rows(**columns: str) -> alt.Chart:
+    """A table whose columns are Vega expressions for arrays of equal length."""
+    arrays = {name: f"({expression}) || []" for name, expression in columns.items()}
+    return alt.Chart(alt.sequence(0, 1)).transform_calculate(**arrays).transform_flatten(list(columns))
+
+
+def moment(when: str = "true", **columns: str) -> alt.Chart:
+    """A table of one row, or of none until there is a frame for which `when` holds."""
+    table = alt.Chart(alt.sequence(0, 1)).transform_filter(f"isValid(now.p0) && isValid(fixed.domain0) && ({when})")
+    return table.transform_calculate(**columns)
+
+
+def axes(x_title: str, x_domain: str, y_title: str, y_domain: str, log: bool = False) -> dict[str, Any]:
+    """Encodings for the columns x and y."""
+
+    def scale(domain: str, kind: Any = "linear") -> alt.Scale:
+        return alt.Scale(domain=alt.ExprRef(f"fixed.{domain} || [1, 2]"), nice=False, type=kind)
+
+    def axis(extent: int) -> alt.Axis:
+        label = "datum.label ? format(datum.value, abs(datum.value) >= 1e6 || (datum.value && abs(datum.value) < 1e-4)"
+        label += " ? '.5~e' : '.7~g') : ''"
+        return alt.Axis(
+            tickCount=5,
+            labelExpr=label,
+            minExtent=extent,
+            maxExtent=extent,
+            labelOverlap=True,
+            labelPadding=5,
+            titlePadding=2,
+            titleLimit=260,
+        )
+
+    return {
+        "x": alt.X("x:Q", title=x_title, scale=scale(x_domain), axis=axis(20)),
+        "y": alt.Y("y:Q", title=y_title, scale=scale(y_domain, "log" if log else "linear"), axis=axis(46)),
+    }
+
+
+def legend(key: Key, columns: int = 2) -> alt.Chart:
+    labels, colours, shapes = (list(column) for column in zip(*key, strict=True))
+    guide = alt.Legend(title=None, orient="bottom", columns=columns, symbolOpacity=1, symbolStrokeWidth=0, offset=6)
+    layer: alt.Chart = (
+        rows(label="[]")
+        .mark_point(filled=True, size=110)
+        .encode(
+            color=alt.Color("label:N", scale=alt.Scale(domain=labels, range=colours), legend=guide),
+            shape=alt.Shape("label:N", scale=alt.Scale(domain=labels, range=[SHAPES[s] for s in shapes]), legend=guide),
+        )
+    )
+    return layer
+
+
+def figure(
+    title: str, description: str, height: int, *layers: alt.Chart, right: int = 14, below: int = 92
+) -> alt.LayerChart:
+    """Layers under a title, listening for the player. Until it has run, `fixed` and `now` are empty.
+
+    The margins are fixed, as the chart is laid out before it has a scene and must not shift afterwards.
+    """
+    chart = alt.LayerChart(layer=list(layers), title=title, description=description, height=height, width=420)
+    chart = (
+        chart.add_params(
+            alt.param(name="scene", bind=alt.BindDirect(element="head", event="gd-scene")),
+            alt.param(name="frame", bind=alt.BindDirect(element="body", event="gd-frame")),
+            alt.param(name="fixed", expr="scene || {}"),
+            alt.param(name="now", expr="frame || {}"),
+        )
+        .properties(
+            autosize={"type": "none", "contains": "padding"},
+            padding={"left": 66, "top": 34, "right": right, "bottom": below},
+        )
+        .configure_title(offset=12, anchor="start", frame="group")
+        .resolve_scale(color="independent", shape="independent")
+        .configure_mark(aria=False, tooltip=None)
+    )
+    return chart
+
+
+def still(chart: alt.LayerChart, film: Film, index: int = -1) -> alt.LayerChart:
+    """The chart at one frame, needing no player."""
+    values = {"fixed": film.scene, "now": film.frame(index)}
+    params = [alt.param(name=name, value=value).param for name, value in values.items()]
+    fixed: alt.LayerChart = chart.properties(params=params)
+    return fixed

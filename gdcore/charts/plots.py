@@ -1,0 +1,159 @@
+"""Charts that do not move: sweeps, residuals, and results on photos."""
+
+from collections import Counter
+from dataclasses import asdict
+from typing import Any
+
+import altair as alt
+import numpy as np
+
+from gdcore.arrays import Array
+from gdcore.charts.colours import BALL, BATCH, BEST, INK, MODEL, MUTED, SURFACE
+from gdcore.charts.film import drawn_rows
+from gdcore.run import Run
+from gdcore.study.sweep import Cell
+
+MEASURES = {"loss": "Final loss", "steps": "Steps to get within 1% of the best"}
+BELOW = alt.Legend(title=None, orient="bottom")
+
+
+def _table(records: list[dict[str, Any]], title: str, description: str, height: int) -> alt.Chart:
+    return alt.Chart({"values": records}, title=title, description=description, height=height)
+
+
+def sweep_chart(cells: list[Cell], measure: str, limit: float | None) -> alt.LayerChart:
+    """A map of rates against batch sizes. Cells are selectable, under the name "cell"."""
+    rates = sorted({cell.rate for cell in cells})
+    middles = np.sqrt(np.multiply(rates[1:], rates[:-1])).tolist()
+    edges = [rates[0] / 1.5, *middles, rates[-1] * 1.5]
+    records: list[dict[str, Any]] = []
+    for cell in cells:
+        value, k = getattr(cell, measure), rates.index(cell.rate)
+        sign = "×" if cell.loss is None else "·" if value is None else "!" if cell.diverged else ""
+        records.append(asdict(cell) | {"left": edges[k], "right": edges[k + 1], "sign": sign})
+        records[-1]["value"] = None if value is None else max(value, 1e-30)
+    values = [record["value"] for record in records if record["value"]] or [1]
+    domain = [min(values), max(float(np.quantile(values, 0.9)), 1.01 * min(values))]
+
+    table = _table(records, MEASURES[measure], "One cell for each learning rate and batch size.", 380)
+    across = alt.Scale(type="log", domain=[edges[0], edges[-1]], nice=False)
+    axis = alt.Axis(values=[rate for rate in rates if f"{rate:e}"[0] == "1"], format="~g", grid=False)
+    down = alt.Y("batch_size:O", title="batch size", sort="descending")
+    colours = alt.Scale(type="log", domain=domain, range=list(SURFACE), clamp=True, nice=False)
+    guide = alt.Legend(title=f"{measure} (paler is better)", orient="bottom", format=".3~g", values=domain)
+    tips = [alt.Tooltip("rate:Q", format="~g"), alt.Tooltip("batch_size:O", title="batch size")]
+    tips += [
+        alt.Tooltip("loss:Q", format=".4~g"),
+        alt.Tooltip("steps:Q"),
+        alt.Tooltip("diverged:Q", title="seeds diverged"),
+    ]
+    layers = [
+        table.mark_rect(stroke="white", strokeWidth=1, cursor="pointer", invalid=None)
+        .encode(
+            x=alt.X("left:Q", title="learning rate (log scale)", scale=across, axis=axis),
+            x2="right:Q",
+            y=down,
+            color=alt.when("datum.sign == '×'")
+            .then(alt.value("#f3b7ad"))
+            .when("!isValid(datum.value)")
+            .then(alt.value("#b9bdc4"))
+            .otherwise(alt.Color("value:Q", scale=colours, legend=guide)),
+            tooltip=tips,
+        )
+        .add_params(alt.selection_point("cell", fields=["rate", "batch_size"])),
+        table.mark_text(color=INK, fontSize=15).encode(x="rate:Q", y=down, text="sign:N"),
+    ]
+    if limit:
+        line = alt.Chart({"values": [{"rate": limit, "text": f"stability limit {limit:.5g}"}]}).encode(x="rate:Q")
+        layers += [
+            line.mark_rule(color=BALL, strokeWidth=3, strokeDash=[6, 3]),
+            line.mark_text(color=BALL, y=-9, fontWeight="bold", align="right", dx=20).encode(text="text:N"),
+        ]
+    return alt.LayerChart(layer=layers)
+
+
+def noise_chart(noise: dict[int, tuple[float, float]]) -> alt.LayerChart:
+    """`noise` maps a batch size to its measured and its expected gradient noise."""
+    records = [
+        {"size": size, "noise": value, "kind": kind}
+        for size, pair in noise.items()
+        for kind, value in zip(("measured (dots)", "theory (line)"), pair, strict=True)
+    ]
+    table = _table(records, "Noise in the gradient", "Larger batches give less noisy gradients.", 320).encode(
+        x=alt.X("size:Q", title="batch size (log scale)", scale=alt.Scale(type="log"), axis=alt.Axis(values=[*noise])),
+        y=alt.Y("noise:Q", title="distance from the true gradient", axis=alt.Axis(format="~g")),
+        color=alt.Color("kind:N", scale=alt.Scale(range=[BATCH, MODEL]), legend=BELOW),
+    )
+    return alt.LayerChart(
+        layer=[
+            table.transform_filter("datum.kind[0] == 't'").mark_line(),
+            table.transform_filter("datum.kind[0] == 'm'").mark_circle(size=90, opacity=1),
+        ]
+    )
+
+
+def residual_chart(run: Run) -> alt.LayerChart:
+    rows = drawn_rows(run.data)
+    x, errors = run.data.x[rows, 0], run.data.y[rows] - run.predict(run.data.x[rows])
+    records = [{"x": a, "error": b} for a, b in zip(x.tolist(), errors.tolist(), strict=True)]
+    dots = _table(records, "Residuals", "What the fit leaves unexplained in each row.", 260).encode(
+        x=alt.X("x:Q", title=run.data.x_name, scale=alt.Scale(zero=False), axis=alt.Axis(format="~g")),
+        y=alt.Y("error:Q", title="actual − predicted", axis=alt.Axis(format="~g")),
+    )
+    zero = alt.Chart(alt.sequence(0, 1)).mark_rule(color=MODEL).encode(y=alt.datum(0))
+    return alt.LayerChart(layer=[dots.mark_circle(color=MUTED, aria=False), zero])
+
+
+def overlap_chart(values: Array, labels: Array, title: str, axis_title: str) -> alt.Chart:
+    """Histograms of apples (upwards) and bananas (downwards) along one number."""
+    edges = np.histogram_bin_edges(values, 28)
+    records = [
+        {"left": left, "right": right, "count": sign * int(count), "fruit": fruit}
+        for label, (fruit, sign) in enumerate((("apples (above)", 1), ("bananas (below)", -1)))
+        for left, right, count in zip(edges, edges[1:], np.histogram(values[labels == label], edges)[0], strict=False)
+    ]
+    chart: alt.Chart = (
+        _table(records, title, f"How many apples and bananas there are along {axis_title}.", 270)
+        .mark_rect()
+        .encode(
+            x=alt.X("left:Q", title=axis_title, scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=5)),
+            x2="right:Q",
+            y=alt.Y("count:Q", title="photos", axis=alt.Axis(labelExpr="abs(datum.value)")),
+            y2=alt.datum(0),
+            color=alt.Color("fruit:N", scale=alt.Scale(range=[MODEL, BATCH]), legend=BELOW),
+        )
+    )
+    return chart
+
+
+def training_chart(losses: Array) -> alt.Chart:
+    records = [{"epoch": epoch, "loss": loss} for epoch, loss in enumerate(losses.tolist(), 1)]
+    chart: alt.Chart = (
+        _table(records, "The loss while training", "The loss on the training pictures after each epoch.", 280)
+        .mark_line(color=MODEL)
+        .encode(x=alt.X("epoch:Q"), y=alt.Y("loss:Q", title="loss (log scale)", scale=alt.Scale(type="log")))
+    )
+    return chart
+
+
+def confusion_chart(classes: list[str], pairs: list[tuple[str, str | None]]) -> alt.LayerChart:
+    """`pairs` are each picture's true class and the answer given. Axes hold positions, so names are only labels."""
+    counts, answers = Counter(pairs), [*classes, None]
+    records = [
+        {"truth": row, "answer": column, "count": counts[truth, answer], "right": truth == answer}
+        for row, truth in enumerate(classes)
+        for column, answer in enumerate(answers)
+    ]
+    axis = alt.Axis(labelExpr="names[datum.value]", labelLimit=100, labelAngle=0 if len(classes) < 4 else -40)
+    table = _table(
+        records, "Confusion matrix", "Held-out pictures by class and answer.", 190 + 30 * len(classes)
+    ).encode(
+        x=alt.X("answer:O", title="the model's answer", axis=axis),
+        y=alt.Y("truth:O", title="true class", axis=alt.Axis(labelExpr="names[datum.value]", labelLimit=100)),
+    )
+    fill = alt.when("!datum.count").then(alt.value("#e4e6ea")).when("datum.right").then(alt.value(BEST))
+    layers = [
+        table.mark_rect(stroke="white").encode(color=fill.otherwise(alt.value(BATCH))),
+        table.mark_text(color=INK, fontSize=14).encode(text="count:Q"),
+    ]
+    return alt.LayerChart(layer=layers).add_params(alt.param(name="names", value=[*classes, "not sure"]))

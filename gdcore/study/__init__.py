@@ -1,0 +1,1 @@
+"""Looking into finished runs: their landscape, their steps, what went wrong, and how to take them away."""
