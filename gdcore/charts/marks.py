@@ -76,8 +76,10 @@ def figure(
 
     The margins are fixed, as the chart is laid out before it has a scene and must not shift afterwards.
     """
-    chart = alt.LayerChart(layer=list(layers), title=title, description=description, height=height, width=420)
-    chart = (
+    chart: alt.LayerChart = alt.LayerChart(
+        layer=list(layers), title=title, description=description, height=height, width=420
+    )
+    listening: alt.LayerChart = (
         chart.add_params(
             alt.param(name="scene", bind=alt.BindDirect(element="head", event="gd-scene")),
             alt.param(name="frame", bind=alt.BindDirect(element="body", event="gd-frame")),
@@ -92,7 +94,7 @@ def figure(
         .resolve_scale(color="independent", shape="independent")
         .configure_mark(aria=False, tooltip=None)
     )
-    return chart
+    return listening
 
 
 def still(chart: alt.LayerChart, film: Film, index: int = -1) -> alt.LayerChart:

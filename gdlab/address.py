@@ -1,0 +1,134 @@
+"""The table of settings that a link can hold, and the defaults for those it leaves out."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from gdcore import settings as limits
+from gdcore.dataset import LARGEST
+from gdcore.errors import InputError, Range
+from gdcore.losses import LOSSES
+from gdcore.models import MODELS
+from gdcore.optimizers import OPTIMIZERS
+from gdcore.settings import Settings
+from gdcore.study.diagnosis import usual_rate
+from gdcore.study.wording import rounded
+from gdlab.lessons import Lesson
+
+Address = dict[str, str]
+EPOCHS = Range("epochs", 1, 20_000, whole=True)
+START = Range("start", -LARGEST, LARGEST)
+START_KEYS = tuple(name for model in MODELS.values() for name in model.parameters)
+RACE_KEYS = tuple(f"run{k}" for k in range(1, 7))
+NEW_LANDSCAPE = ("rate", *START_KEYS, *RACE_KEYS)  # these mean something else on another landscape
+
+
+def one_of(names: Iterable[str]) -> Callable[[str], str]:
+    def simplify(text: str) -> str:
+        return "".join(filter(str.isalnum, text.lower()))
+
+    def parse(text: str) -> str:
+        known = {simplify(name): name for name in names}
+        if simplify(text) not in known:
+            raise InputError(f"it must be one of {', '.join(known.values())}.")
+        return known[simplify(text)]
+
+    return parse
+
+
+def within(allowed: Range) -> Callable[[str], Any]:
+    def parse(text: str) -> float | int:
+        try:
+            value = float(text.replace("−", "-"))
+        except ValueError:
+            raise InputError("it must be a number, written like 0.05.") from None
+        replace(allowed, name="it").check(value)
+        return int(value) if allowed.whole else value
+
+    return parse
+
+
+def parse_rate(text: str) -> float | None:
+    return None if text.strip().lower() == "auto" else float(within(limits.RATE)(text))
+
+
+class Reader:
+    """Reads values from an address, and notes each one that it could not use."""
+
+    def __init__(self, address: Mapping[str, str]) -> None:
+        self.address = {key.strip().lower(): text for key, text in address.items()}
+        self.notes: list[str] = []
+
+    def get(self, key: str, parse: Callable[[str], Any], default: Any) -> Any:
+        if key in self.address:
+            try:
+                return parse(self.address[key])
+            except InputError as error:
+                self.notes.append(f"The link's {key} ({self.address[key][:40]}) was replaced by the default: {error}")
+        return default
+
+
+def read_settings(read: Reader, lesson: Lesson) -> Settings:
+    """Earlier settings decide the defaults of later ones."""
+    usual, data = lesson.defaults, lesson.data
+    model = read.get("model", one_of(suitable_models(lesson)), usual.model)
+    loss = read.get("loss", one_of(LOSSES[model]), usual.loss if model == usual.model else next(iter(LOSSES[model])))
+    standardise = read.get("standardise", one_of(("on", "off")), "on" if usual.standardise else "off") == "on"
+    optimizer = read.get("optimizer", one_of(OPTIMIZERS), usual.optimizer)
+    chosen = replace(usual, model=model, loss=loss, standardise=standardise, optimizer=optimizer)
+
+    native = lesson.is_native(chosen)
+    defaults = zip(MODELS[model].parameters, (native and usual.start) or (0, 0), strict=True)
+    start = tuple(float(read.get(name, within(START), value)) for name, value in defaults)
+    chosen = replace(chosen, start=start)
+    rate = read.get("rate", parse_rate, usual.rate if native else None if standardise else manual_rate(lesson, chosen))
+    if rate is None and optimizer != "sgd":
+        rate = manual_rate(lesson, chosen)
+    return replace(
+        chosen,
+        rate=rate,
+        batch_size=min(len(data), read.get("batch", within(limits.BATCH_SIZE), usual.batch_size)),
+        epochs=read.get("epochs", within(EPOCHS), usual.epochs),
+        seed=read.get("seed", within(limits.SEED), usual.seed),
+    )
+
+
+def write_settings(lesson: Lesson, settings: Settings) -> Address:
+    start = zip(MODELS[settings.model].parameters, settings.start or (0, 0), strict=True)
+    values = {
+        "data": lesson.name,
+        **lesson.source,
+        "model": settings.model,
+        "loss": settings.loss or next(iter(LOSSES[settings.model])),
+        "optimizer": settings.optimizer,
+        "rate": settings.rate or "auto",
+        "batch": settings.batch_size,
+        "epochs": settings.epochs,
+        "seed": settings.seed,
+        **dict(start),
+        "standardise": "on" if settings.standardise else "off",
+    }
+    return {key: as_text(value) for key, value in values.items()}
+
+
+def as_text(value: object) -> str:
+    """Floats keep every digit, and lose the plus sign, which an address would turn into a space."""
+    return repr(float(value)).removesuffix(".0").replace("+", "") if isinstance(value, float) else str(value)
+
+
+def suitable_models(lesson: Lesson) -> list[str]:
+    y = lesson.data.y
+    return [
+        name
+        for name, model in MODELS.items()
+        if lesson.data.suits(model) and not (y[0] in model.y_range and math.isclose(y.min(), y.max()))
+    ]
+
+
+def manual_rate(lesson: Lesson, settings: Settings) -> float:
+    """A fixed rate that suits the optimizer and is well inside the stable range."""
+    problem = lesson.landscape(settings).problem
+    sgd_rate = (lesson.is_native(settings) and lesson.defaults.rate) or rounded(problem.largest_stable_rate() / 10, 1)
+    rate = usual_rate(problem, settings.optimizer, settings.start, sgd_rate)
+    return min(max(rate, limits.RATE.low), limits.RATE.high)

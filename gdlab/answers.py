@@ -1,0 +1,70 @@
+"""The answer for a photo, the same on the page and on the command line."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from gdcore.photos import model_file
+from gdcore.photos.classifier import Classifier, Verdict, green_verdict
+from gdcore.photos.network import Network
+from gdcore.photos.photo import Photo
+from gdcore.run import Run
+from gdcore.study.export import as_csv
+from gdcore.training import train
+from gdlab import ASSETS
+from gdlab.lessons import FRUITS, Lesson, built_in
+
+
+@dataclass(frozen=True)
+class Answer:
+    best: Verdict
+    green: Verdict | None = None  # the learner's own neuron
+    note: str = ""  # why the two differ, or why the best is not sure
+
+    def record(self, photo: Photo) -> dict[str, object]:
+        return {
+            "file": photo.name,
+            "green": photo.green,
+            "label": self.best.label,
+            "probability": self.best.probability,
+            "note": self.note,
+        }
+
+
+def as_results_csv(records: list[dict[str, object]]) -> str:
+    header = ["file", "green", "label", "probability", "note", "error"]
+    return as_csv(header, ([record.get(name) for name in header] for record in records))
+
+
+@cache
+def apple_or_banana() -> Classifier:
+    return model_file.load(ASSETS / "apple_banana.json")
+
+
+@cache
+def lesson_run() -> Run:
+    """The fruit lesson, trained at its defaults."""
+    lesson = built_in()[FRUITS]
+    return train(lesson.data, lesson.defaults)
+
+
+def own_answer(photo: Photo, classifier: Classifier, network: Network) -> Answer:
+    verdict = classifier.verdict(photo.learned_features(), network)
+    return Answer(verdict, note=verdict.reason)
+
+
+def lesson_answer(photo: Photo, network: Network | None, lesson: Lesson, run: Run) -> Answer:
+    """The best answer to be had, beside that of the sigmoid in `run`."""
+    green = None
+    if run.settings.model == "sigmoid" and len(lesson.palettes):
+        green = green_verdict(photo, run, lesson.palettes)
+    if network and photo.features is not None:
+        best = (lesson.classifier or apple_or_banana()).verdict(photo.features, network)
+    else:
+        best = green_verdict(photo, lesson_run(), built_in()[FRUITS].palettes)
+
+    if green is None or green.label == best.label:
+        return Answer(best, green, best.reason)
+    if green.label is None:
+        return Answer(best, green, f"The curve cannot tell. {green.reason}")
+    cause = "the network also sees shape and texture" if photo.features is not None else "it is fitted differently"
+    return Answer(best, green, f"{best.reason} The curve disagrees: it sees only green, and {cause}.".strip())

@@ -1,0 +1,33 @@
+"""How much work one visitor may ask of the page, so that it stays quick for the whole class."""
+
+from dataclasses import replace
+
+from gdcore.batches import batch_count
+from gdcore.settings import Settings
+
+MAX_STEPS = 20_000
+MAX_ROWS_SEEN = 5_000_000  # but always at least LEAST_EPOCHS
+LEAST_EPOCHS = 20
+
+
+def affordable(settings: Settings, rows: int, share: float = 1) -> tuple[Settings, str]:
+    """The settings cut down to a share of the limits, and a note if they had to be."""
+    steps = int(MAX_STEPS * share)
+    batch_size = max(settings.batch_size, -(-rows // steps))
+    by_steps = steps // batch_count(rows, batch_size)
+    by_rows = max(1, int(share * max(LEAST_EPOCHS, MAX_ROWS_SEEN // rows)))
+    epochs = min(settings.epochs, by_steps, by_rows)
+    note = ""
+    if batch_size > settings.batch_size:
+        note = f"A run here has at most {steps:,} steps, so this one has {epochs:,} epoch(s) with batches of "
+        note += f"{batch_size:,}. Raise the batch size."
+    elif epochs < settings.epochs:
+        limit, cure = (
+            (f"{steps:,} steps", "Raise the batch size, or lower the epochs.")
+            if by_steps <= by_rows
+            else (f"{by_rows * rows:,} rows seen", "Lower the epochs.")
+        )
+        note = (
+            f"A run here is capped at {limit}, so this one stops after {epochs:,} of {settings.epochs:,} epochs. {cure}"
+        )
+    return replace(settings, batch_size=batch_size, epochs=epochs), note

@@ -1,0 +1,58 @@
+"""The `gdlab` command. Each subcommand imports only what it needs, so that all start quickly."""
+
+import argparse
+import importlib
+import sys
+from pathlib import Path
+
+from gdcore.errors import InputError
+from gdcore.losses import LOSSES
+from gdcore.models import MODELS
+from gdlab import ROOT
+from gdlab.commands import warn
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(prog="gdlab", description="Gradient Descent Lab")
+    commands = top.add_subparsers(dest="command", required=True)
+    commands.add_parser("app", help="open the dashboard; further options go to `streamlit run`")
+
+    classify = commands.add_parser("classify", help="name the fruit in pictures, or say not sure")
+    classify.add_argument("pictures", nargs="+", type=Path, metavar="PICTURE_OR_FOLDER")
+    classify.add_argument("--model", type=Path, metavar="FILE", help="a model of your own classes")
+    classify.add_argument("--csv", action="store_true", help="print CSV")
+
+    train = commands.add_parser("train", help="train a model on pictures, one sub-folder a class")
+    train.add_argument("pictures", type=Path, metavar="FOLDER_OR_ZIP")
+    train.add_argument("--out", type=Path, metavar="FILE", required=True, help="where to save the model")
+
+    fit = commands.add_parser("fit", help="fit a line or a sigmoid to two columns of a table")
+    fit.add_argument("table", type=Path, metavar="TABLE")
+    fit.add_argument("--x", required=True, metavar="COLUMN")
+    fit.add_argument("--y", required=True, metavar="COLUMN")
+    fit.add_argument("--model", choices=list(MODELS), help="default: linear, or sigmoid if y holds two labels")
+    fit.add_argument("--loss", choices=sorted({loss for losses in LOSSES.values() for loss in losses}))
+    fit.add_argument("--sheet", help="of an xlsx file; default: the first with numbers")
+    fit.add_argument("--decimal", choices=["point", "comma"], help="settles numbers such as 1.234")
+    fit.add_argument("--seed", type=int, default=0)
+
+    for command in (classify, train, fit):
+        command.add_argument("--json", action="store_true", help="print JSON")
+    return top
+
+
+def main(arguments: list[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments[:1] == ["app"]:
+        from streamlit.web import cli
+
+        return int(cli.main(["run", str(ROOT / "streamlit_app.py"), *arguments[1:]], prog_name="streamlit"))
+
+    options = parser().parse_args(arguments)
+    try:
+        return int(importlib.import_module(f"gdlab.commands.{options.command}").run(options))
+    except (InputError, OSError) as error:
+        warn(error)
+        return 1
+    except KeyboardInterrupt:
+        return 130

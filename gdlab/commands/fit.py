@@ -1,0 +1,45 @@
+import json
+from argparse import Namespace
+
+from gdcore.schedules import default_shape
+from gdcore.settings import Settings
+from gdcore.study.diagnosis import diagnose
+from gdcore.study.wording import formula, number
+from gdcore.tables import read_table, select
+from gdcore.training import train
+from gdlab.commands import printable, warn
+
+
+def run(options: Namespace) -> int:
+    decimal = {"point": ".", "comma": ","}.get(options.decimal)
+    chosen = select(read_table(options.table, options.sheet), options.x, options.y, decimal)
+    data = chosen.data
+    model = options.model or ("sigmoid" if data.classes else "linear")
+    batch_size, epochs = default_shape(len(data))
+    settings = Settings(model, options.loss, batch_size=batch_size, epochs=epochs, seed=options.seed, standardise=True)
+    fitted = train(data, settings)
+
+    for row, reason in chosen.reasons[:20]:
+        warn(f"left out row {row}: {reason}")
+    if chosen.skipped > 20:
+        warn(f"left out {chosen.skipped - 20:,} more rows")
+    sentence = diagnose(fitted).sentence
+    if options.json:
+        result = {
+            "model": model,
+            "params": dict(zip(fitted.problem.model.parameters, fitted.params, strict=True)),
+            "loss": fitted.loss,
+            "status": fitted.status,
+            "rows_used": len(data),
+            "rows_skipped": chosen.skipped,
+            "note": sentence,
+        }
+        print(json.dumps(result | ({"classes": data.classes} if data.classes else {})))
+        return 0
+
+    print(printable(formula(fitted)))
+    if data.classes:
+        print(printable(f"where 0 is {data.classes[0]} and 1 is {data.classes[1]}"))
+    print(f"loss {number(fitted.loss, 6)} on {len(data):,} rows ({chosen.skipped:,} left out)")
+    print(sentence)
+    return 0

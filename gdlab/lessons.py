@@ -1,0 +1,107 @@
+"""The data sets, each with the settings that its lesson starts from."""
+
+import csv
+from dataclasses import dataclass, field
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdcore.arrays import Array
+from gdcore.dataset import Dataset
+from gdcore.photos.classifier import Classifier
+from gdcore.settings import Settings
+from gdcore.study.landscape import Landscape, View
+from gdlab import ASSETS
+
+FRUITS, OWN_TABLE, OWN_PHOTOS = "Two fruits", "Your table", "Your photos"
+RED_APPLES = ("Apple Braeburn", "Apple Red 1", "Apple Red 2", "Apple Red 3", "Apple Red Delicious")
+FRUIT_VIEW = ((0, 20), (0, 20))
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    name: str
+    goal: str  # one sentence, in Markdown
+    data: Dataset
+    defaults: Settings
+    home: View | None = None  # the least that the surface shows, under the lesson's own model
+    palettes: Array = field(default_factory=lambda: np.zeros((0, 4)))  # of the pictures it can be trusted on
+    pictures: tuple[bytes, ...] = ()  # one for each row, if they are few enough to draw
+    classifier: Classifier | None = None  # for these classes, if they are not apple and banana
+    test: Dataset | None = None
+    source: dict[str, str] = field(default_factory=dict)  # for the address: where uploaded data came from
+    _landscapes: dict[object, Landscape] = field(default_factory=dict, init=False, repr=False)
+
+    def is_native(self, settings: Settings) -> bool:
+        return (settings.model, settings.standardise) == (self.defaults.model, self.defaults.standardise)
+
+    def home_for(self, settings: Settings) -> View | None:
+        return self.home if self.is_native(settings) else None
+
+    def landscape(self, settings: Settings) -> Landscape:
+        problem = self.data.problem(settings.model, settings.loss, settings.standardise)
+        if problem not in self._landscapes:
+            self._landscapes[problem] = Landscape(problem)
+        return self._landscapes[problem]
+
+
+def picture_data(greens: Array, labels: Array, classes: tuple[str, str]) -> Dataset:
+    y_name = f"{classes[0]} (0) or {classes[1]} (1)"
+    return Dataset(greens[:, None], labels, "green fraction", y_name, classes, "picture")
+
+
+@cache
+def built_in() -> dict[str, Lesson]:
+    with (ASSETS / "fruits.csv").open(newline="") as file:
+        table = np.array(list(csv.reader(file))[1:])
+    kinds, measured = table[:, 0], table[:, 1:].astype(float)
+    drawn, bananas = np.char.startswith(kinds, "Drawn"), np.char.endswith(np.char.lower(kinds), "banana")
+    lesson_like = drawn | bananas | np.isin(kinds, RED_APPLES)
+
+    def fruit(rows: NDArray[np.bool_]) -> Dataset:
+        return picture_data(measured[rows, 0], bananas[rows].astype(float), ("apple", "banana"))
+
+    many = Settings("sigmoid", "cross_entropy", rate=2, batch_size=40, epochs=40, start=(10, 10))
+    x, y = np.loadtxt(ASSETS / "line.csv", delimiter=",", skiprows=1).T
+    lessons = (
+        Lesson(
+            FRUITS,
+            "Teach a curve to tell an apple (0) from a banana (1) by how much green its picture holds.",
+            fruit(drawn),
+            Settings("sigmoid", "squared", rate=2, batch_size=2, epochs=100, start=(10, 10)),
+            FRUIT_VIEW,
+            measured[lesson_like, 1:],
+            tuple((ASSETS / f"{name}.png").read_bytes() for name in ("apple", "banana")),
+        ),
+        Lesson(
+            "Line",
+            "Fit a straight line to 100 points, looking at only a few of them (a *batch*) for each step.",
+            Dataset.of(x, y),
+            Settings("linear", "squared", rate=0.01, batch_size=10, epochs=100, start=(-0.5, 1.4)),
+            ((-0.8, 0.8), (0.3, 1.8)),
+        ),
+        Lesson(
+            "Red apples and bananas",
+            "Tell red apples (0) from bananas (1) in hundreds of photos, by how much green each holds.",
+            fruit(lesson_like & ~drawn),
+            many,
+            FRUIT_VIEW,
+            measured[lesson_like, 1:],
+        ),
+        Lesson(
+            "All apples and bananas",
+            "Yellow and green apples (0) hold as much green as some bananas (1), so no curve can get them all right.",
+            fruit(~drawn),
+            many,
+            FRUIT_VIEW,
+            measured[:, 1:],
+        ),
+        Lesson(
+            "Line in awkward units",
+            "Fit the same 100 points with x from 25 to 75, which squeezes the bowl into a narrow valley.",
+            Dataset.of(50 + 25 * x, y),
+            Settings("linear", "squared", rate=0.0002, batch_size=100, epochs=200, start=(0, 0.05)),
+        ),
+    )
+    return {lesson.name: lesson for lesson in lessons}

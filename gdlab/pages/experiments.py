@@ -1,0 +1,63 @@
+"""Experiments: predict, then run."""
+
+import streamlit as st
+
+from gdcore.errors import Range
+from gdlab.address import Reader, within, write_settings
+from gdlab.experiments import Experiment, experiments
+from gdlab.views import sidebar, stage
+from gdlab.views.controls import shown
+from gdlab.views.shell import page
+from gdlab.visit import visit
+
+
+def go(number: int) -> None:
+    st.query_params["experiment"] = str(number)
+
+
+def show_outcome(experiment: Experiment, prediction: str) -> None:
+    right = experiment.right_answers()
+    if prediction in right:
+        st.success(f"**You predicted it.** {experiment.explain()}")
+    else:
+        st.info(f"**A surprise: {' '.join(right)}.** {experiment.explain()}")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        title = st.radio("Watch", list(experiment.runs), len(experiment.runs) - 1, horizontal=True)
+        lesson, settings = experiment.setup(title)
+        if st.button("Open this run in the lesson"):
+            visit().go_to(write_settings(lesson, settings))
+            st.switch_page(page("front"))
+    stage.show(stage.take_of(lesson, settings), draggable=False)
+
+
+def main() -> None:
+    st.title("Experiments")
+    st.markdown("Say what you think will happen, then run it. Being wrong is the quickest way to learn.")
+    known, read = experiments(), Reader(st.query_params)
+    number = read.get("experiment", within(Range("experiment", 1, len(known), whole=True)), 1)
+    sidebar.show_notes(read)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.selectbox(
+            "Experiment",
+            range(1, len(known) + 1),
+            format_func=lambda n: f"{n}. {known[n - 1].title}",
+            width=260,
+            **shown("experiment", number, go),
+        )
+        st.button("Next", disabled=number == len(known), on_click=go, args=(number + 1,))
+
+    experiment, predictions = known[number - 1], visit().predictions
+    st.markdown(experiment.intro)
+    choices, made = list(experiment.choices), predictions.get(number)
+    prediction = st.radio(
+        f"**{experiment.question}**", choices, choices.index(made) if made else None, disabled=bool(made)
+    )
+    if made:
+        show_outcome(experiment, made)
+    else:
+        st.button(
+            "Run it", type="primary", disabled=not prediction, on_click=predictions.update, args=({number: prediction},)
+        )
+
+
+main()

@@ -1,0 +1,147 @@
+"""Race: up to six runs on one surface."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from gdcore import settings as limits
+from gdcore.charts.colours import INK, RACERS
+from gdcore.charts.lesson import parameter_titles
+from gdcore.charts.race import AXES, LETTERS, effort, race_charts, race_film
+from gdcore.errors import InputError
+from gdcore.optimizers import OPTIMIZERS
+from gdcore.run import Run
+from gdcore.settings import Settings
+from gdcore.study.diagnosis import diagnose
+from gdcore.study.wording import number
+from gdcore.training import train
+from gdlab import player
+from gdlab.address import RACE_KEYS, Address, Reader, as_text, manual_rate, one_of, within
+from gdlab.budget import affordable
+from gdlab.lessons import Lesson
+from gdlab.views import sidebar, stage
+from gdlab.views.controls import bound, rate_options, shown
+from gdlab.visit import visit
+
+BUDGET_SHARE = 0.25  # of a single run's, for each racer
+KEYS = dict(zip(LETTERS, RACE_KEYS, strict=True))
+
+
+def racer_text(settings: Settings) -> str:
+    return f"{settings.optimizer},{as_text(settings.rate)},{settings.batch_size}"
+
+
+def read_racers(read: Reader, lesson: Lesson, shared: Settings) -> dict[str, Settings]:
+    """The runs that the address holds, by letter; if it holds none, one for each optimizer."""
+
+    def parse(text: str) -> Settings:
+        if text.count(",") != 2:
+            raise InputError("it must be an optimizer, a rate and a batch size, such as adam,0.1,10.")
+        optimizer, rate, size = text.split(",")
+        batch_size = min(len(lesson.data), within(limits.BATCH_SIZE)(size))
+        return replace(
+            shared, optimizer=one_of(OPTIMIZERS)(optimizer), rate=within(limits.RATE)(rate), batch_size=batch_size
+        )
+
+    usual = {letter: usual_racer(lesson, shared, letter) for letter in LETTERS}
+    named = [letter for letter in LETTERS if KEYS[letter] in read.address] or LETTERS
+    return {letter: read.get(KEYS[letter], parse, usual[letter]) for letter in named}
+
+
+def usual_racer(lesson: Lesson, shared: Settings, letter: str) -> Settings:
+    racer = replace(shared, optimizer=list(OPTIMIZERS)[LETTERS.index(letter) % len(OPTIMIZERS)])
+    return replace(racer, rate=manual_rate(lesson, racer))
+
+
+def race_address(read: Reader, lesson: Lesson, shared: Settings) -> Address:
+    racers = {KEYS[letter]: racer_text(racer) for letter, racer in read_racers(read, lesson, shared).items()}
+    return racers | {"axis": read.get("axis", one_of(AXES), "steps")}
+
+
+def race(lesson: Lesson, racers: dict[str, Settings]) -> tuple[dict[str, Run], str]:
+    """All get the epochs that the most expensive can afford."""
+    afforded = {letter: affordable(racer, len(lesson.data), BUDGET_SHARE) for letter, racer in racers.items()}
+    tightest, note = min(afforded.values(), key=lambda pair: (pair[0].epochs, not pair[1]))
+    return {letter: train(lesson.data, replace(s, epochs=tightest.epochs)) for letter, (s, _) in afforded.items()}, note
+
+
+def chip(letter: str, text: str = "") -> str:
+    style = f"background:{RACERS[LETTERS.index(letter)]};color:{INK};border-radius:1em;padding:1px 7px"
+    return f"<span><b style='{style}'>{letter}</b> {text}</span>"
+
+
+def show_card(letter: str, racer: Settings, run: Run, axis: str, removable: bool) -> None:
+    def control(field: str) -> Any:
+        def change(new: Any) -> None:
+            visit().change(KEYS[letter], racer_text(replace(racer, **{field: new})))
+
+        return shown(f"{field}_{letter}", getattr(racer, field), change)
+
+    arrivals = run.history.epoch_end[run.epoch_loss <= run.problem.good_enough]
+    outcome = f"{diagnose(run).sentence.split(':')[0]}; final loss {number(run.loss)}."
+    if len(arrivals) and run.exact_params:
+        outcome += f" First within 1% of the best after {effort(run, axis)[arrivals[0]]:,.0f} {AXES[axis]}."
+    with st.container(border=True, width=330, gap="xsmall"):
+        st.html(chip(letter, outcome))
+        optimizer, batch = st.columns(2, wrap=False)
+        optimizer.selectbox(
+            f"Optimizer {letter}",
+            list(OPTIMIZERS),
+            format_func=lambda name: OPTIMIZERS[name].title,
+            **control("optimizer"),
+        )
+        batch.number_input(f"Batch size {letter}", 1, **control("batch_size"))
+        options = rate_options(racer.rate or 1, run.problem.largest_stable_rate())
+        st.select_slider(f"Learning rate {letter}", options, format_func="{:.10g}".format, **control("rate"))
+        st.caption(f"{OPTIMIZERS[racer.optimizer].title} {OPTIMIZERS[racer.optimizer].idea}.")
+        without = {key: text for key, text in visit().address.items() if key != KEYS[letter]}
+        st.button(f"Remove {letter}", disabled=not removable, type="tertiary", on_click=visit().go_to, args=(without,))
+
+
+@st.cache_resource(max_entries=16, show_spinner=False)
+def specs(names: list[str], axis: str) -> dict[str, stage.Spec]:
+    return {name: chart.to_dict(validate=False) for name, chart in race_charts(names, axis).items()}
+
+
+def main() -> None:
+    st.title("Race")
+    st.markdown(
+        "An *optimizer* is a rule for turning gradients into steps. Press **Play** to race up to six from the same "
+        "start; runs with the same batch size get the same batches."
+    )
+    lesson = sidebar.choose_lesson()
+    shared = sidebar.choose_settings(lesson, without=("rate", "batch", "optimizer"), extras=race_address)
+    racers, axis = read_racers(Reader(visit().address), lesson, shared), visit().address["axis"]
+
+    def compute() -> tuple[dict[str, Run], str, dict[str, Any]]:
+        runs, note = race(lesson, racers)
+        return runs, note, player.pack(race_film(runs, lesson.landscape(shared), axis, lesson.home_for(shared)))
+
+    with stage.slow_work("Racing", len(lesson.data) > 5000):
+        runs, note, packed = visit().remember("take", (lesson, tuple(racers.items()), axis), compute)
+    with st.container():
+        if note:
+            st.warning(note, icon=":material/timer:")
+    chips = "".join(chip(letter, OPTIMIZERS[racer.optimizer].title) for letter, racer in racers.items())
+    player.player(packed, f"<p class='status'><span>{player.value('taken', 0)} {AXES[axis]}</span>{chips}</p>")
+    names = parameter_titles(lesson.landscape(shared).problem.model, shared.standardise)
+    stage.side_by_side(specs(names, axis), "race_surface", "race_loss")
+    st.radio(
+        "Measure effort in",
+        list(AXES),
+        format_func=AXES.get,
+        horizontal=True,
+        help="Large batches need fewer steps, but each step reads more rows. The choice can change who wins.",
+        **bound("axis", axis),
+    )
+
+    with st.container(horizontal=True):
+        for letter, racer in racers.items():
+            show_card(letter, racer, runs[letter], axis, removable=len(racers) > 1)
+    if free := [letter for letter in LETTERS if letter not in racers]:
+        new = racer_text(usual_racer(lesson, shared, free[0]))
+        st.button("Add a run", icon=":material/add:", on_click=visit().change, args=(KEYS[free[0]], new))
+
+
+main()

@@ -1,0 +1,71 @@
+"""The player. Python computes every frame; the browser only keeps time and looks frames up."""
+
+import base64
+import uuid
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+from numpy.typing import NDArray
+
+from gdcore.charts.film import Film, Scene
+
+SPEEDS = (1, 3, 10, 30, 60, 240)  # frames a second
+
+
+def pack(film: Film) -> dict[str, Any]:
+    return {
+        "id": uuid.uuid4().hex,
+        "count": len(film),
+        "speeds": SPEEDS,
+        "speed": next((speed for speed in SPEEDS if len(film) / speed < 21), SPEEDS[-1]),
+        "scene": film.scene,
+        "frames": {name: _encode(column) for name, column in film.frames.items()},
+        "lossGrid": _encode(film.loss_grid),
+    }
+
+
+def player(
+    packed: dict[str, Any],
+    status: str,
+    marks: Scene | None = None,
+    on_drag: Callable[[list[float]], None] | None = None,
+) -> None:
+    """Playback controls above `status`, which is HTML with `value` slots. `marks` are added to the scene."""
+
+    def dropped() -> None:
+        if on_drag and (point := st.session_state["player"].get("dropped")):
+            on_drag(point)
+
+    data = {"film": packed, "marks": marks or {}, "draggable": on_drag is not None}
+    with st.container(key="controls"):
+        _mount()(
+            key="player", data=data | {"controls": _file("controls.html"), "html": status}, on_dropped_change=dropped
+        )
+
+
+def readout(html: str) -> None:
+    """HTML whose `value` slots follow the frame."""
+    _mount()(key="readout", data={"html": html})
+
+
+def value(name: str, digits: int = 4) -> str:
+    """A slot for one number of the frame; 0 digits for a count."""
+    return f'<span class="value" data-name="{name}" data-digits="{digits}"></span>'
+
+
+def _mount() -> Callable[..., Any]:
+    script = "".join(_file(name) for name in ("clock.js", "pointer.js", "mount.js"))
+    return st.components.v2.component("gd_player", html="<div class='root'></div>", css=_file("player.css"), js=script)
+
+
+@cache
+def _file(name: str) -> str:
+    return (Path(__file__).parent / name).read_text(encoding="utf-8")
+
+
+def _encode(column: NDArray[Any]) -> dict[str, object]:
+    data = base64.b64encode(column.tobytes()).decode()
+    return {"type": column.dtype.name, "width": column.shape[1] if column.ndim > 1 else None, "data": data}

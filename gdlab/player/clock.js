@@ -1,0 +1,80 @@
+// The clock: decides which frame is shown, and announces it to the charts and readouts.
+
+const ARRAYS = { float64: Float64Array, float32: Float32Array, uint32: Uint32Array, uint16: Uint16Array };
+
+function decode({ type, width, data }) {
+  const text = atob(data);
+  const bytes = new Uint8Array(text.length);
+  for (let k = 0; k < text.length; k++) bytes[k] = text.charCodeAt(k);
+  const values = new ARRAYS[type](bytes.buffer);
+  return (row) => (width ? Array.from(values.subarray(row * width, (row + 1) * width)) : values[row]);
+}
+
+// A chart's parameter is bound to an element's `value`, and reads it again on this event.
+function announce(element, event, value) {
+  element.value = value;
+  element.dispatchEvent(new Event(event));
+}
+
+class Clock {
+  constructor(root) {
+    const [play, back, forward, epoch, speed, step] = ["play", "back", "forward", "epoch", "speed", "step"].map((id) =>
+      root.querySelector(`#${id}`),
+    );
+    Object.assign(this, { button: play, speed, scrubber: step });
+    play.onclick = () => (this.request ? this.pause() : this.play());
+    back.onclick = () => this.jump(this.index - 1);
+    forward.onclick = () => this.jump(this.index + 1);
+    epoch.onclick = () => this.jump(this.nextEpoch());
+    step.oninput = () => this.jump(Number(step.value));
+    speed.onchange = () => (this.chosenSpeed = speed.value);
+  }
+
+  load(film) {
+    this.id = film.id;
+    this.last = this.scrubber.max = film.count - 1;
+    this.columns = Object.fromEntries(Object.entries(film.frames).map(([name, column]) => [name, decode(column)]));
+    this.speed.replaceChildren(...film.speeds.map((speed) => new Option(`${speed} steps/s`, speed)));
+    this.speed.value = this.chosenSpeed ?? film.speed;
+    this.jump(0);
+  }
+
+  show(index) {
+    this.index = this.scrubber.value = Math.max(0, Math.min(this.last, index));
+    const frame = { ended: this.index === this.last };
+    for (const name in this.columns) frame[name] = this.columns[name](this.index);
+    this.scrubber.setAttribute("aria-valuetext", `${frame.taken} of ${this.columns.taken(this.last)}`);
+    announce(document.body, "gd-frame", frame);
+  }
+
+  jump(index) {
+    this.pause();
+    this.show(index);
+  }
+
+  nextEpoch() {
+    let index = this.index;
+    while (index < this.last && this.columns.epoch(index) === this.columns.epoch(this.index)) index++;
+    return index;
+  }
+
+  play() {
+    let position = this.index === this.last ? 0 : this.index;
+    let before;
+    const tick = (now) => {
+      position += (Math.min(now - (before ?? now), 250) / 1000) * this.speed.value;
+      before = now;
+      if (Math.round(position) !== this.index) this.show(Math.round(position));
+      if (this.index === this.last) this.pause();
+      else this.request = requestAnimationFrame(tick);
+    };
+    this.button.textContent = "Pause";
+    this.request = requestAnimationFrame(tick);
+  }
+
+  pause() {
+    cancelAnimationFrame(this.request);
+    this.request = null;
+    this.button.textContent = "Play";
+  }
+}

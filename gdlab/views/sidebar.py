@@ -1,0 +1,166 @@
+"""The sidebar: from the address to a lesson and its settings, with a control for each."""
+
+from collections.abc import Callable
+
+import numpy as np
+import streamlit as st
+
+from gdcore.losses import LOSSES
+from gdcore.models import MODELS
+from gdcore.optimizers import OPTIMIZERS
+from gdcore.settings import SEED, Settings
+from gdcore.study.landscape import view_of
+from gdlab import address
+from gdlab.address import NEW_LANDSCAPE, RACE_KEYS, Address, Reader, one_of
+from gdlab.lessons import FRUITS, OWN_PHOTOS, OWN_TABLE, Lesson, built_in
+from gdlab.views.controls import bound, rate_options, shown, slider_range
+from gdlab.views.shell import page
+from gdlab.views.text import literal
+from gdlab.visit import visit
+
+TITLES = {
+    "linear": "Line",
+    "sigmoid": "Sigmoid (S-curve)",
+    "squared": "Squared error",
+    "cross_entropy": "Cross-entropy",
+}
+Extras = Callable[[Reader, Lesson, Settings], Address]  # reads a page's own keys
+
+
+def choose_lesson() -> Lesson:
+    """The data set that the address names. Stops the page if that is an upload which this visitor does not have."""
+    visit().follow_browser()
+    lessons, read = built_in() | visit().lessons, Reader(visit().address)
+    name = read.get("data", one_of([*built_in(), OWN_TABLE, OWN_PHOTOS]), FRUITS)
+    show_notes(read)
+    st.sidebar.selectbox(
+        "Data set",
+        list(dict.fromkeys([*lessons, name])),
+        help="What to learn from. Each data set brings its own settings.",
+        **shown("data", name, lambda new: visit().go_to({"data": new})),
+    )
+    wanted = read.address.get("file")
+    if name not in lessons or wanted not in (None, lessons[name].source.get("file", wanted)):
+        visit().publish(visit().address)
+        where, what = ("table", "the table") if name == OWN_TABLE else ("teach", "the photos of")
+        st.info(literal(f"This link needs {what} {wanted or 'your own'}. Uploads are never part of a link."))
+        st.page_link(page(where), label="Upload it here", icon=":material/upload:")
+        st.stop()
+    return lessons[name]
+
+
+def choose_settings(lesson: Lesson, without: tuple[str, ...] = (), extras: Extras | None = None) -> Settings:
+    """`without` names the controls that a page sets in its own way."""
+    read = Reader(visit().address)
+    settings = address.read_settings(read, lesson)
+    own = extras(read, lesson, settings) if extras else {k: v for k, v in read.address.items() if k in RACE_KEYS}
+    visit().publish(address.write_settings(lesson, settings) | own)
+    show_notes(read)
+
+    with st.sidebar:
+        models = address.suitable_models(lesson)
+        st.selectbox(
+            "Model",
+            models,
+            format_func=_title,
+            help="The shape of the curve. The sigmoid is offered when every y is from 0 to 1.",
+            **bound("model", settings.model, resets=("loss", *NEW_LANDSCAPE)),
+        )
+        _start(lesson, settings)
+        _descent(lesson, settings, without)
+        with st.expander("More settings", expanded=lesson.name == OWN_TABLE):
+            _rare(lesson, settings, without)
+    return settings
+
+
+def show_notes(read: Reader) -> None:
+    with st.container():  # always there, so that the charts below keep their place and are not built again
+        for note in read.notes:
+            st.warning(literal(note), icon=":material/link_off:")
+
+
+def _title(name: str) -> str:
+    return TITLES.get(name, name)
+
+
+def _start(lesson: Lesson, settings: Settings) -> None:
+    problem = lesson.landscape(settings).problem
+    view = lesson.home_for(settings) or view_of(
+        [np.zeros((1, 2))], problem, None if problem.cost.quadratic else ((-9, 9),) * 2
+    )
+    meanings = {"w": "how steep the curve is", "b": "how far to the right it sits"}
+    meanings |= {"b0": "the line's height at x = 0", "b1": "the line's slope"}
+    for name, value, ends in zip(MODELS[settings.model].parameters, settings.start or (), view, strict=True):
+        st.slider(
+            f"Start {name}",
+            help=f"The parameter {name} sets {meanings.get(name, 'the curve')}. Descent begins from this value.",
+            **slider_range(value, *ends),
+            **bound(name, value),
+        )
+
+
+def _descent(lesson: Lesson, settings: Settings, without: tuple[str, ...]) -> None:
+    if "rate" not in without:
+        rate = settings.rate or address.manual_rate(lesson, settings)
+        st.select_slider(
+            "Learning rate",
+            rate_options(rate, lesson.landscape(settings).problem.largest_stable_rate()),
+            format_func=lambda value: "automatic" if value == rate and not settings.rate else f"{value:.10g}",
+            help="How long each step is, on a log scale. Too small crawls; too large overshoots.",
+            **bound("rate", rate),
+        )
+    if "batch" not in without:
+        st.number_input(
+            "Batch size",
+            min_value=1,
+            help=f"How many of the {len(lesson.data):,} rows each step looks at. Fewer is cheaper, but noisier.",
+            **bound("batch", settings.batch_size),
+        )
+    st.number_input(
+        "Epochs",
+        min_value=1,
+        max_value=int(address.EPOCHS.high),
+        help="How many times descent passes through all the rows.",
+        **bound("epochs", settings.epochs),
+    )
+
+
+def _rare(lesson: Lesson, settings: Settings, without: tuple[str, ...]) -> None:
+    st.toggle(
+        "Standardise x",
+        help="Shift and stretch x to mean 0 and spread 1 before descent. It turns a narrow valley into a round bowl.",
+        **bound("standardise", settings.standardise, NEW_LANDSCAPE, text=lambda on: "on" if on else "off"),
+    )
+    if "rate" not in without:
+        st.toggle(
+            "Automatic rate",
+            disabled=settings.optimizer != "sgd",
+            help="With SGD: take the rate from the curvature, let it decay, and finish with steps on all rows.",
+            **shown(
+                "automatic",
+                settings.rate is None,
+                lambda on: visit().change("rate", "auto" if on else address.manual_rate(lesson, settings)),
+            ),
+        )
+    st.selectbox(
+        "Loss",
+        list(LOSSES[settings.model]),
+        format_func=_title,
+        help="How errors are scored. Cross-entropy, for the sigmoid, punishes confident mistakes and has no plateau.",
+        **bound("loss", settings.loss),
+    )
+    if "optimizer" not in without:
+        st.selectbox(
+            "Optimizer",
+            list(OPTIMIZERS),
+            format_func=lambda name: OPTIMIZERS[name].title,
+            help="How a gradient becomes a step. " + " ".join(f"{o.title} {o.idea}." for o in OPTIMIZERS.values()),
+            **bound("optimizer", settings.optimizer),
+        )
+    st.number_input(
+        "Seed",
+        min_value=0,
+        max_value=int(SEED.high),
+        help="Decides the shuffling into batches. The same seed gives the same run.",
+        **bound("seed", settings.seed),
+    )

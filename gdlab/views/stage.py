@@ -1,0 +1,99 @@
+"""One run on stage: the player, the five linked charts and the step's arithmetic."""
+
+from collections.abc import Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import streamlit as st
+
+from gdcore.charts.film import MAX_FRAMES, MAX_POINTS, Scene, data_url, film_of
+from gdcore.models import Model
+from gdcore.run import Run
+from gdcore.settings import Settings
+from gdcore.training import train
+from gdlab import player
+from gdlab.budget import affordable
+from gdlab.lessons import Lesson
+from gdlab.views.arithmetic import status_line, step_sums
+from gdlab.visit import visit
+
+Spec = dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Take:
+    """A run, ready to be played."""
+
+    lesson: Lesson
+    run: Run
+    packed: dict[str, Any]
+    exact_loss: bool
+    note: str  # if it had to be cut short
+
+
+def take_of(lesson: Lesson, settings: Settings) -> Take:
+    def compute() -> Take:
+        within_budget, note = affordable(settings, len(lesson.data))
+        run = train(lesson.data, within_budget)
+        film = film_of(run, lesson.landscape(settings), lesson.home_for(settings), lesson.test)
+        return Take(lesson, run, player.pack(film), film.exact_loss, note)
+
+    with slow_work("Descending", len(lesson.data) > 20_000):
+        return visit().remember("take", (lesson, settings), compute)
+
+
+def slow_work(doing: str, is_slow: bool = True) -> Any:
+    """A spinner that shows after half a second, in a place that is there either way."""
+    place = st.empty()
+    return place.spinner(f"{doing}…", show_time=True) if is_slow else nullcontext()
+
+
+def show(take: Take, photo_marks: Sequence[tuple[int, float]] = (), draggable: bool = True) -> None:
+    """`photo_marks` are the numbers and green fractions of uploaded pictures."""
+    run, lesson = take.run, take.lesson
+    marks: Scene = {"marked_label": [n for n, _ in photo_marks], "marked_x": [green for _, green in photo_marks]}
+    if lesson.pictures:
+        marks |= {"pictures": list(map(data_url, lesson.pictures))}
+        marks |= {"picture_x": run.data.x[:, 0].tolist(), "picture_y": run.data.y.tolist()}
+
+    def start_at(point: list[float]) -> None:
+        for name, value in zip(run.problem.model.parameters, point, strict=False):
+            visit().change(name, value)
+
+    with st.container():
+        if take.note:
+            st.warning(take.note, icon=":material/timer:")
+    player.player(take.packed, status_line(run, take.exact_loss), marks, start_at if draggable else None)
+    names = run.problem.model, run.data.x_name, run.data.y_name
+    specs = _specs(*names, run.exact_params is not None, lesson.test is not None, run.settings.standardise, draggable)
+    side_by_side(specs, "fit", "surface")
+    player.readout(step_sums(run))
+    side_by_side(specs, "loss", "panel0", "panel1")
+
+    notes = [
+        "The two slope charts show where the gradient comes from: it is the tilt of the tangent to this batch's loss. "
+        "The solid curve is the *profile*: the loss on all rows, with the other parameter at its best."
+    ]
+    if len(run.data) > MAX_POINTS:
+        notes.append(f"The fit chart draws {MAX_POINTS} of the {len(run.data):,} rows; descent uses every row.")
+    if len(run.steps) > MAX_FRAMES:
+        notes.append(f"After step {MAX_FRAMES // 2}, playback skips some steps.")
+    st.caption(" ".join(notes))
+
+
+def side_by_side(specs: dict[str, Spec], *names: str) -> None:
+    """Charts in columns, which stack on a phone."""
+    for name, column in zip(names, st.columns(len(names), gap="medium"), strict=True):
+        column.container(key=f"chart-{name}").vega_lite_chart(spec=specs[name], width="stretch")
+
+
+@lru_cache(maxsize=64)
+def _specs(model: Model, x_name: str, y_name: str, *features: bool) -> dict[str, Spec]:
+    """The charts hold no data, so each is built once and the browser never has to compile it again."""
+    from gdcore.charts.lesson import lesson_charts  # Altair loads after the first words are on the screen
+
+    return {
+        name: chart.to_dict(validate=False) for name, chart in lesson_charts(model, x_name, y_name, *features).items()
+    }
