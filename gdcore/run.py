@@ -70,6 +70,9 @@ class Run:
         predictions = self.problem.model.activate(self.design(inputs.reshape(-1, columns)) @ self.history.path[-1])
         return predictions.reshape(()) if np.ndim(x) == 0 else predictions
 
+    def loss_on(self, data: Dataset) -> float:
+        return float(self.problem.cost.value(self.design(data.x) @ self.history.path[-1], data.y).mean())
+
     def accuracy(self, data: Dataset) -> float:
         """The share of rows that are on the right side of 0.5."""
         return float(np.mean((self.predict(data.x) > 0.5) == (data.y > 0.5)))

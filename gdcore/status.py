@@ -23,7 +23,7 @@ def judge(problem: Problem, settings: Settings, history: History) -> Status:
 
     recent = np.append(history.start_loss, history.epoch_loss)[-max(4, len(history.epoch_loss) // 4) :]
     progress, travel, gap = recent[0] - loss, np.abs(np.diff(recent)).sum(), loss - best.loss
-    wobbles = (progress < travel / 2 and travel > 1e-3 * gap) or _zigzags(history)
+    wobbles = (progress < travel / 2 and recent.std() > (recent.mean() - best.loss) / 4) or _zigzags(history)
     separated = best.params is None and loss < 0.2 / len(problem.y)  # no row is on the wrong side
     if wobbles and not separated:
         return "oscillating"

@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import sys
+import warnings
 from pathlib import Path
 
 from gdcore.errors import InputError
@@ -48,6 +49,7 @@ def main(arguments: list[str] | None = None) -> int:
 
         return int(cli.main(["run", str(ROOT / "streamlit_app.py"), *arguments[1:]], prog_name="streamlit"))
 
+    warnings.filterwarnings("ignore", module="PIL")  # our own messages say the same, and name the file
     options = parser().parse_args(arguments)
     try:
         return int(importlib.import_module(f"gdlab.commands.{options.command}").run(options))

@@ -1,7 +1,7 @@
 """The data sets, each with the settings that its lesson starts from."""
 
 import csv
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 import numpy as np
@@ -16,7 +16,7 @@ from gdlab import ASSETS
 
 FRUITS, OWN_TABLE, OWN_PHOTOS = "Two fruits", "Your table", "Your photos"
 RED_APPLES = ("Apple Braeburn", "Apple Red 1", "Apple Red 2", "Apple Red 3", "Apple Red Delicious")
-FRUIT_VIEW = ((0, 20), (0, 20))
+FRUIT_VIEW, MANY_FRUITS_VIEW = ((0, 20), (0, 20)), ((10, 70), (10, 60))
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +62,7 @@ def built_in() -> dict[str, Lesson]:
     def fruit(rows: NDArray[np.bool_]) -> Dataset:
         return picture_data(measured[rows, 0], bananas[rows].astype(float), ("apple", "banana"))
 
-    many = Settings("sigmoid", "cross_entropy", rate=2, batch_size=40, epochs=40, start=(10, 10))
+    many = Settings("sigmoid", "cross_entropy", rate=5, batch_size=100, epochs=50, start=(30, 30))
     x, y = np.loadtxt(ASSETS / "line.csv", delimiter=",", skiprows=1).T
     lessons = (
         Lesson(
@@ -85,8 +85,8 @@ def built_in() -> dict[str, Lesson]:
             "Red apples and bananas",
             "Tell red apples (0) from bananas (1) in hundreds of photos, by how much green each holds.",
             fruit(lesson_like & ~drawn),
-            many,
-            FRUIT_VIEW,
+            replace(many, start=(50, 45)),
+            MANY_FRUITS_VIEW,
             measured[lesson_like, 1:],
         ),
         Lesson(
@@ -94,7 +94,7 @@ def built_in() -> dict[str, Lesson]:
             "Yellow and green apples (0) hold as much green as some bananas (1), so no curve can get them all right.",
             fruit(~drawn),
             many,
-            FRUIT_VIEW,
+            MANY_FRUITS_VIEW,
             measured[:, 1:],
         ),
         Lesson(

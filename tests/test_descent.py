@@ -3,7 +3,7 @@ import re
 
 import numpy as np
 import pytest
-from conftest import ROOT
+from conftest import DATA, ROOT
 from pytest import approx
 
 import gdcore
@@ -132,3 +132,20 @@ def test_the_engine_imports_no_interface():
         for name in ([node.module] if isinstance(node, ast.ImportFrom) else [alias.name for alias in node.names])
     }
     assert "numpy" in imported and not imported & {"streamlit", "gdlab", "scipy", "sklearn", "torch"}
+
+
+@pytest.mark.parametrize("optimizer", OPTIMIZERS)
+def test_optimizers_match_pytorch(line, oracles, optimizer):
+    partitions = np.loadtxt(DATA / "line_partitions.csv", delimiter=",")[:2]
+    run = gdcore.fit(*line, optimizer=optimizer, learning_rate=0.05, start=(-0.5, 1.4), partitions=partitions)
+    assert run.path[1:] == approx(np.array(oracles["optimizers"][optimizer]), abs=1e-12)
+
+
+@pytest.mark.parametrize("optimizer", [name for name in OPTIMIZERS if OPTIMIZERS[name].stability])
+def test_the_stability_limit_is_where_runs_begin_to_blow_up(line, optimizer):
+    limit = Dataset.of(*line).problem("linear").largest_stable_rate(OPTIMIZERS[optimizer].stability)
+    below, above = (
+        gdcore.fit(*line, optimizer=optimizer, learning_rate=limit * share, batch_size=100, epochs=3000)
+        for share in (0.99, 1.01)
+    )
+    assert below.loss == approx(0.04181223) and above.loss > 1e6

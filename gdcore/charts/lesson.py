@@ -135,7 +135,7 @@ def surface_chart(names: list[str], has_best: bool, draggable: bool) -> alt.Laye
 
 
 def loss_chart(held_out: bool) -> alt.LayerChart:
-    on = axes("epochs (passes through the data)", "epoch_domain", "loss (log scale)", "loss_domain", log=True)
+    on = axes("epochs (passes through the data)", "epoch_domain", "loss (log scale)", "loss_domain", y_type="log")
     key: Key = [("training rows" if held_out else "all rows", MODEL, "line"), ("each batch", BATCH, "line")]
     return figure(
         "The loss over time",

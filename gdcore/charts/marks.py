@@ -29,10 +29,12 @@ def moment(when: str = "true", **columns: str) -> alt.Chart:
     return table.transform_calculate(**columns)
 
 
-def axes(x_title: str, x_domain: str, y_title: str, y_domain: str, log: bool = False) -> dict[str, Any]:
+def axes(
+    x_title: str, x_domain: str, y_title: str, y_domain: str, x_type: str = "linear", y_type: str = "linear"
+) -> dict[str, Any]:
     """Encodings for the columns x and y."""
 
-    def scale(domain: str, kind: Any = "linear") -> alt.Scale:
+    def scale(domain: str, kind: Any) -> alt.Scale:
         return alt.Scale(domain=alt.ExprRef(f"fixed.{domain} || [1, 2]"), nice=False, type=kind)
 
     def axis(extent: int) -> alt.Axis:
@@ -50,8 +52,8 @@ def axes(x_title: str, x_domain: str, y_title: str, y_domain: str, log: bool = F
         )
 
     return {
-        "x": alt.X("x:Q", title=x_title, scale=scale(x_domain), axis=axis(20)),
-        "y": alt.Y("y:Q", title=y_title, scale=scale(y_domain, "log" if log else "linear"), axis=axis(46)),
+        "x": alt.X("x:Q", title=x_title, scale=scale(x_domain, x_type), axis=axis(20)),
+        "y": alt.Y("y:Q", title=y_title, scale=scale(y_domain, y_type), axis=axis(46)),
     }
 
 

@@ -14,7 +14,7 @@ from gdcore.run import Run
 from gdcore.study.sweep import Cell
 
 MEASURES = {"loss": "Final loss", "steps": "Steps to get within 1% of the best"}
-BELOW = alt.Legend(title=None, orient="bottom")
+BELOW = alt.Legend(title=None, orient="bottom", offset=4)
 
 
 def _table(records: list[dict[str, Any]], title: str, description: str, height: int) -> alt.Chart:
@@ -35,7 +35,7 @@ def sweep_chart(cells: list[Cell], measure: str, limit: float | None) -> alt.Lay
     values = [record["value"] for record in records if record["value"]] or [1]
     domain = [min(values), max(float(np.quantile(values, 0.9)), 1.01 * min(values))]
 
-    table = _table(records, MEASURES[measure], "One cell for each learning rate and batch size.", 380)
+    table = _table(records, MEASURES[measure], "One cell for each learning rate and batch size.", 450)
     across = alt.Scale(type="log", domain=[edges[0], edges[-1]], nice=False)
     axis = alt.Axis(values=[rate for rate in rates if f"{rate:e}"[0] == "1"], format="~g", grid=False)
     down = alt.Y("batch_size:O", title="batch size", sort="descending")
@@ -53,11 +53,9 @@ def sweep_chart(cells: list[Cell], measure: str, limit: float | None) -> alt.Lay
             x=alt.X("left:Q", title="learning rate (log scale)", scale=across, axis=axis),
             x2="right:Q",
             y=down,
-            color=alt.when("datum.sign == '×'")
-            .then(alt.value("#f3b7ad"))
-            .when("!isValid(datum.value)")
-            .then(alt.value("#b9bdc4"))
-            .otherwise(alt.Color("value:Q", scale=colours, legend=guide)),
+            color=alt.when("isValid(datum.value)")
+            .then(alt.Color("value:Q", scale=colours, legend=guide))
+            .otherwise(alt.value(alt.ExprRef("datum.sign == '×' ? '#f3b7ad' : '#b9bdc4'"))),
             tooltip=tips,
         )
         .add_params(alt.selection_point("cell", fields=["rate", "batch_size"])),
@@ -79,7 +77,7 @@ def noise_chart(noise: dict[int, tuple[float, float]]) -> alt.LayerChart:
         for size, pair in noise.items()
         for kind, value in zip(("measured (dots)", "theory (line)"), pair, strict=True)
     ]
-    table = _table(records, "Noise in the gradient", "Larger batches give less noisy gradients.", 320).encode(
+    table = _table(records, "Noise in the gradient", "Larger batches give less noisy gradients.", 380).encode(
         x=alt.X("size:Q", title="batch size (log scale)", scale=alt.Scale(type="log"), axis=alt.Axis(values=[*noise])),
         y=alt.Y("noise:Q", title="distance from the true gradient", axis=alt.Axis(format="~g")),
         color=alt.Color("kind:N", scale=alt.Scale(range=[BATCH, MODEL]), legend=BELOW),
@@ -113,7 +111,7 @@ def overlap_chart(values: Array, labels: Array, title: str, axis_title: str) -> 
         for left, right, count in zip(edges, edges[1:], np.histogram(values[labels == label], edges)[0], strict=False)
     ]
     chart: alt.Chart = (
-        _table(records, title, f"How many apples and bananas there are along {axis_title}.", 270)
+        _table(records, title, f"How many apples and bananas there are along {axis_title}.", 350)
         .mark_rect()
         .encode(
             x=alt.X("left:Q", title=axis_title, scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=5)),

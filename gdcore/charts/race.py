@@ -11,7 +11,7 @@ from gdcore.charts.film import Film, log_domain, plain, surface_scene
 from gdcore.charts.lesson import SCALE_ROOM, terrain
 from gdcore.charts.marks import axes, figure, rows
 from gdcore.run import Run
-from gdcore.study.landscape import Landscape, View, view_of
+from gdcore.study.landscape import Landscape, view_of
 
 LETTERS = "ABCDEF"
 DASHES = ([1, 0], [7, 3], [2, 2], [9, 3, 2, 3], [4, 4], [12, 3])
@@ -25,10 +25,10 @@ def effort(run: Run, axis: str) -> Array:
     return run.steps * float(per_step)
 
 
-def race_film(runs: dict[str, Run], landscape: Landscape, axis: str, home: View | None = None) -> Film:
+def race_film(runs: dict[str, Run], landscape: Landscape, axis: str) -> Film:
     """`runs` are named by letter. A run that diverged leaves the view, so that the others can still be seen."""
     paths = [run.history.path[: 2 if run.status == "diverged" else None] for run in runs.values()]
-    scene, grid = surface_scene(landscape, view_of(paths, landscape.problem, home))
+    scene, grid = surface_scene(landscape, view_of(paths, landscape.problem))
     efforts = [effort(run, axis) for run in runs.values()]
     ticks = np.unique(np.concatenate(efforts))
     ticks = ticks[early_and_spread(len(ticks), MAX_TICKS)]
@@ -68,7 +68,14 @@ def race_charts(names: list[str], axis: str) -> dict[str, alt.LayerChart]:
         ]
 
     on_surface = axes(names[0], "domain0", names[1], "domain1")
-    on_loss = axes(AXES[axis], "spent_domain", "loss on all rows (log scale)", "loss_domain", log=True)
+    on_loss = axes(
+        f"{AXES[axis]} (stretched near zero)",
+        "spent_domain",
+        "loss on all rows (log scale)",
+        "loss_domain",
+        "sqrt",
+        "log",
+    )
     return {
         "race_surface": figure(
             "The loss surface",

@@ -54,7 +54,7 @@ def read_picture(source: Source) -> Picture:
         return _decode(image, data)
     except InputError:
         raise
-    except Image.DecompressionBombError as error:
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise InputError(f"The picture is far above the limit of {MAX_MEGAPIXELS} megapixels. Shrink it.") from error
     except UnidentifiedImageError as error:
         raise InputError(

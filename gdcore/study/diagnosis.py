@@ -37,7 +37,7 @@ def usual_rate(problem: Problem, optimizer_name: str, start: tuple[float, ...] |
     """A rate that suits an optimizer about as well as `sgd_rate` suits plain SGD."""
     optimizer, best = OPTIMIZERS[optimizer_name], problem.optimum.params
     distance = 10 if best is None else float(np.abs(best - (start or 0)).max()) or 1
-    return rounded(optimizer.typical_rate * (sgd_rate if optimizer.stability else distance))
+    return rounded(optimizer.typical_rate * (sgd_rate if optimizer.stability else distance), 1)
 
 
 def diagnose(run: Run) -> Diagnosis:
@@ -109,6 +109,7 @@ def _changes(run: Run) -> Iterator[dict[str, Any]]:
     elif kind == "noise":
         yield dict(batch_size=min(rows, 10 * now.batch_size))
         yield dict(rate=rounded(rate / 10))
+        yield dict(rate=rounded(rate / 10), batch_size=min(rows, 10 * now.batch_size))
     elif kind == "slow":
         yield dict(rate=max(usual, rounded(rate * 3)))
         yield dict(rate=max(usual, rate), epochs=max(100, now.epochs * 3))

@@ -87,7 +87,9 @@ class Landscape:
                 break
             z, inputs = best @ whole.design.T, whole.design[:, other]
             step = cost.slope(z, whole.y) @ (whole.weights * inputs) / (cost.curvature(z) @ (whole.weights * inputs**2))
-            tries = best[:, [other]] - step[:, None] * np.array([0, 4, 1, 0.3, 0.03, 1e-3, 1e-5])
+            tries = best[:, [other]] - np.nan_to_num(step, posinf=0, neginf=0)[:, None] * np.array(
+                [0, 4, 1, 0.3, 0.03, 1e-3, 1e-5]
+            )
         return values, lowest
 
 

@@ -6,7 +6,7 @@ from gdcore.run import Run
 
 
 def number(value: float, digits: int = 4) -> str:
-    return f"{value + 0:.{digits}g}".replace("-", "−", value < 0)
+    return "−" * bool(value < 0) + f"{abs(value):.{digits}g}"
 
 
 def rounded(value: float, digits: int = 2) -> float:

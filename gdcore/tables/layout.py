@@ -51,7 +51,7 @@ def find_layout(head: list[Row]) -> Layout:
     measures = [k for k, cells in enumerate(columns) if sum(map(is_number, cells)) > sum(map(is_text, cells))]
     filled = {place: sum(is_number(row[k]) for k in measures if k < len(row)) for place, row in rows.items()}
     first_data = max(filled, key=lambda place: filled[place])  # the first of the fullest rows
-    header = _header_above({place: row for place, row in rows.items() if place < first_data}, measures)
+    header = _header_above({place: row for place, row in rows.items() if place < first_data}, measures, width)
     if header is None and _is_header_of_years(first_data, rows, measures):
         header = first_data
     if header is None:
@@ -69,10 +69,10 @@ def find_layout(head: list[Row]) -> Layout:
     return Layout(_unique(names + [""] * (width - len(names))), header + 1)
 
 
-def _header_above(rows: dict[int, Row], measures: list[int]) -> int | None:
+def _header_above(rows: dict[int, Row], measures: list[int], width: int) -> int | None:
     """Of the rows above the data, the last of those with the most names. Titles have fewer."""
     candidates = [
-        (sum(map(is_text, row)), not all(map(UNIT.fullmatch, row)), place)
+        (sum(map(is_text, row[:width])), not all(map(UNIT.fullmatch, row)), place)
         for place, row in rows.items()
         if any(is_text(row[k]) for k in measures if k < len(row)) and (sum(map(bool, row)) > 1 or not row[0])
     ]

@@ -15,7 +15,7 @@ PLACES = {"white": "On white", "shop": "In shops"}
 ABOUT = {
     "green": "1 number: the lesson's green fraction.",
     "colours": "3 numbers: the mean of each colour.",
-    "features": "1,024 numbers from a network that has seen a million photos.",
+    "features": "1,024 numbers from a trained network.",
 }
 
 
@@ -45,7 +45,7 @@ for column, (rung, title) in zip(st.columns(3, border=True), RUNGS.items(), stri
     column.markdown(f"**{title}**  \n{ABOUT[rung]}")
     for place, exam in results[rung].items():
         (apples_wrong, apples), (bananas_wrong, bananas) = exam.mistakes(0), exam.mistakes(1)
-        column.progress(exam.accuracy, f"{PLACES[place]}: **{exam.accuracy:.0%}**")
+        column.progress(exam.accuracy, f"{PLACES[place]}: **{exam.accuracy:.1%}**")
         column.caption(f"Mistakes: {apples_wrong} of {apples} apples, {bananas_wrong} of {bananas} bananas")
 st.caption(
     "Accuracy is the mean of the two fruits' shares, so guessing scores 50%. Test photos on white are video frames "

@@ -116,7 +116,7 @@ def main() -> None:
 
     def compute() -> tuple[dict[str, Run], str, dict[str, Any]]:
         runs, note = race(lesson, racers)
-        return runs, note, player.pack(race_film(runs, lesson.landscape(shared), axis, lesson.home_for(shared)))
+        return runs, note, player.pack(race_film(runs, lesson.landscape(shared), axis))
 
     with stage.slow_work("Racing", len(lesson.data) > 5000):
         runs, note, packed = visit().remember("take", (lesson, tuple(racers.items()), axis), compute)

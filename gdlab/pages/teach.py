@@ -89,7 +89,9 @@ def show_classes() -> None:
 def train_or_load(network: Network) -> None:
     st.subheader("2. Train")
     ready = {name: list(album.photos) for name, album in classes.items() if album.photos}
-    if st.button("Train", type="primary", disabled=len(ready) < 2, help="Needs two classes with pictures."):
+    if st.button(
+        "Train", type="primary", disabled=len(ready) < 2, help="Needs two classes." if len(ready) < 2 else None
+    ):
         bar, shown = st.progress(0.0, "Descending"), [0]
 
         def progress(done: float) -> None:

@@ -34,7 +34,7 @@ class Clock {
     this.id = film.id;
     this.last = this.scrubber.max = film.count - 1;
     this.columns = Object.fromEntries(Object.entries(film.frames).map(([name, column]) => [name, decode(column)]));
-    this.speed.replaceChildren(...film.speeds.map((speed) => new Option(`${speed} steps/s`, speed)));
+    this.speed.replaceChildren(...film.speeds.map((speed) => new Option(`${speed} step${speed > 1 ? "s" : ""}/s`, speed)));
     this.speed.value = this.chosenSpeed ?? film.speed;
     this.jump(0);
   }

@@ -63,15 +63,13 @@ def show_result(take: Take) -> None:
 
 
 def _score(run: Run, title: str, data: Dataset) -> str:
+    text = f"{title}: loss {number(run.loss_on(data))}"
     if ((data.y == 0) | (data.y == 1)).all():
         share = run.accuracy(data)
-        return f"{title}: accuracy **{share:.1%}** ({round(share * len(data)):,} of {len(data):,} on the right side)."
-    explained = run.r_squared(data)
-    return (
-        ""
-        if explained is None
-        else f"{title}: **R² = {number(explained)}** (1 is a perfect fit, 0 is no better than the mean)."
-    )
+        return f"{text}, accuracy **{share:.1%}** ({round(share * len(data)):,} of {len(data):,} on the right side)."
+    if (explained := run.r_squared(data)) is not None:
+        text += f", **R² = {number(explained)}** (1 is perfect, 0 is no better than the mean)"
+    return f"{text}."
 
 
 def _valley(run: Run) -> str:

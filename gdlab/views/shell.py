@@ -18,6 +18,7 @@ STYLE = """<style>
 .stMainBlockContainer { padding: 4rem clamp(1rem, 3vw, 3rem) 4rem; max-width: 1400px; }
 h1 { font-size: clamp(1.6rem, 3vw, 2.1rem) !important; padding: 0.4rem 0 !important; }
 div:has(> .st-key-controls) { position: sticky; top: 3.75rem; z-index: 90; }
+[class*="st-key-chart-"] .stElementToolbar { top: -0.4rem !important; }
 .st-key-chart-surface svg image { cursor: crosshair; }
 [data-testid="stCaptionContainer"] { opacity: 0.8; }
 </style>"""

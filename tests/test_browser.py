@@ -1,0 +1,203 @@
+"""The real page in a real browser."""
+
+import re
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from conftest import turned, two_classes, zipped
+from playwright.sync_api import expect
+
+from gdlab.views.shell import PAGES
+from tools import server
+from tools.server import wait_until_idle
+
+CHARTS = ("fit", "surface", "loss", "panel0", "panel1")
+BALL = ".st-key-chart-surface .mark-symbol.role-mark path[fill='#e0402a']"
+HOSTILE = "![a](http:x) <img src=x> \"b\".c[0]\\ 'd' *e* :red[f]"
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def address(browser):
+    with server.serve(server.streamlit_run()) as (url, _):
+        yield url
+
+
+@pytest.fixture
+def visit(browser, address):
+    """Open a page. Afterwards, check that it raised no error and asked no other host for anything."""
+    pages, complaints = [], []
+
+    def heard(message):
+        if message.type in ("error", "warning") and "/_stcore/" not in message.location["url"]:
+            complaints.append(message.text)
+
+    def open_page(path="", width=1440, **options):
+        page = browser.new_page(viewport={"width": width, "height": 900}, **options)
+        page.on("console", heard)
+        page.on("pageerror", lambda error: complaints.append(str(error)))
+        page.on("request", lambda r: r.url.startswith((address, "data:", "blob:")) or complaints.append(r.url))
+        page.sent = []
+        page.on("websocket", lambda socket: socket.on("framesent", lambda frame: page.sent.append(frame)))
+        page.goto(f"{address}/{path}")
+        page.wait_for_selector("h1")
+        wait_until_idle(page)
+        pages.append(page)
+        return page
+
+    yield open_page
+    for page in pages:
+        assert page.get_by_test_id("stException").count() == 0
+        page.close()
+    assert complaints == []
+
+
+def drawings(page, names=CHARTS):
+    page.wait_for_timeout(300)
+    marks = "(all) => all.map((mark) => mark.innerHTML).join()"
+    return [page.locator(f".st-key-chart-{name} svg .role-mark").evaluate_all(marks) for name in names]
+
+
+def all_differ(before, after):
+    return all(old != new and "NaN" not in new for old, new in zip(before, after, strict=True))
+
+
+def centre(page, selector):
+    box = page.locator(selector).first.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def setting(page, key):
+    return parse_qs(urlsplit(page.url).query)[key][0]
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def test_the_whole_journey(visit, public, network):
+    page = visit()
+    status, step = page.locator(".status"), page.get_by_role("slider", name="Step")
+    expect(status).to_contain_text("sum L = 0.5885")
+    expect(page.locator(".sums")).to_contain_text("new w = 10 − 2 × (−0.1207) = 10.2414")
+    page.wait_for_selector(BALL)
+
+    # By hand: the curve follows during the drag, and the server hears of it on release.
+    before, (x, y), sent = drawings(page), centre(page, BALL), len(page.sent)
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x + 10, y + 40, steps=3)
+    assert all_differ(before[:2], drawings(page)[:2]) and len(page.sent) == sent
+    expect(status).to_contain_text("loss = ≈ 0.0")
+    page.mouse.up()
+    page.wait_for_url(re.compile(r"&b=[5-8]"))
+    assert centre(page, BALL) == pytest.approx((x + 10, y + 40), abs=2)
+
+    # By descent, with no message to the server.
+    wait_until_idle(page)
+    before, sent = drawings(page), len(page.sent)
+    page.get_by_role("button", name="Play").click()
+    expect(status).to_contain_text(re.compile(r"Step [2-9]\d of 100"))
+    page.get_by_role("button", name="Pause").click()
+    assert all_differ(before, drawings(page)) and len(page.sent) == sent
+
+    position = step.input_value()
+    page.locator("input[type=file]").set_input_files(public / "lesson" / "banana.jpg")
+    expect(page.get_by_text("Green fraction 0.881")).to_contain_text("Your curve: banana")
+    expect(page.locator(".st-key-chart-fit .role-mark text")).to_have_text("1")
+    assert step.input_value() == position
+
+    choose(page, "Data set", "Line")
+    expect(status).to_contain_text("Step 0 of 1,000")
+    wait_until_idle(page)
+    before = drawings(page)
+    step.fill("24")
+    step.press("ArrowRight")
+    expect(page.locator(".sums")).to_contain_text(re.compile(r"Step 26 is next:\s+epoch 3 of 100,\s+batch 6 of 10"))
+    assert all_differ(before, drawings(page))
+    for button, reached in (("One epoch forward", "30"), ("One step back", "29"), ("One step forward", "30")):
+        page.get_by_role("button", name=button).press("Enter")
+        expect(step).to_have_value(reached)
+
+
+def test_a_finger_drags_the_ball(visit):
+    page = visit(width=390, has_touch=True, is_mobile=True)
+    page.locator(BALL).scroll_into_view_if_needed()
+    page.wait_for_timeout(300)
+    (x, y), touch = centre(page, BALL), page.context.new_cdp_session(page)
+    for kind, points in (
+        ("touchStart", [(x, y)]),
+        ("touchMove", [(x, y + 20)]),
+        ("touchMove", [(x, y + 50)]),
+        ("touchEnd", []),
+    ):
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": a, "y": b} for a, b in points]})
+    page.wait_for_url(re.compile(r"&b=[4-7]"))
+    page.get_by_role("button", name="Play").tap()
+    expect(page.get_by_role("button", name="Pause")).to_be_in_viewport()
+
+
+def test_a_diverged_link_draws_and_downloads(visit):
+    page = visit("?data=Line&rate=2")
+    expect(page.get_by_text("Diverged")).to_be_visible()
+    before = drawings(page)
+    page.get_by_role("slider", name="Step").press("End")
+    assert all_differ(before, drawings(page))
+
+    page.get_by_text("Hand it in").click()
+    with page.expect_download() as steps:
+        page.get_by_role("button", name="Every step (CSV)").click()
+    assert steps.value.path().read_text().startswith("step,epoch,batch,b0,b1")
+    page.locator("h1").scroll_into_view_if_needed()
+    page.locator(".st-key-chart-surface svg.marks").hover()
+    with page.expect_download() as picture:
+        page.locator(".st-key-chart-surface").get_by_role("button", name="Download as PNG").click()
+    assert picture.value.path().read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_race_moves_and_a_sweep_cell_opens_its_run(visit):
+    page, names = visit("race?data=Line"), ("race_surface", "race_loss")
+    expect(page.locator(".st-key-chart-race_surface .role-mark text")).to_have_count(6)
+    before = drawings(page, names)
+    page.get_by_role("slider", name="Step").fill("20")
+    assert all_differ(before, drawings(page, names))
+
+    page.get_by_role("link", name="Sweep").click()
+    expect(page.get_by_text("stability limit 0.99978")).to_be_visible()
+    page.locator(".mark-rect path[aria-label*='rate: 0.05; '][aria-label*='batch size: 20']").click()
+    expect(page.locator(".status")).to_contain_text("Step 0 of 300")
+    assert (setting(page, "data"), setting(page, "rate"), setting(page, "batch")) == ("Line", "0.05", "20")
+
+
+def test_column_names_stay_text(visit):
+    page, quoted = visit("table"), HOSTILE.replace('"', '""')
+    table = f'"{quoted}",y.z\n1,2\n2,3.5\n4,7\n'.encode()
+    page.locator("input[type=file]").set_input_files({"name": "[a](b).csv", "mimeType": "text/csv", "buffer": table})
+    expect(page.get_by_text("Converged")).to_be_visible()
+    expect(page.locator(".st-key-chart-fit .role-axis-title").first).to_contain_text(HOSTILE[:30])
+    expect(page.locator(".st-key-chart-fit .role-mark path[fill='#8a8f98']")).to_have_count(3)
+    expect(page.locator("svg.marks").last.locator(".mark-symbol.role-mark path")).to_have_count(3)
+    assert page.locator(".stMain img, .stMain a:not([href^='#']), .stMain em:text-is('e')").count() == 0
+
+
+def test_teaching_keeps_class_names_as_text_and_visitors_apart(visit, network):
+    page, name = visit("teach"), '![a](b) "c" *e*'
+    archive = {"name": "set.zip", "mimeType": "application/zip", "buffer": zipped(two_classes(names=("red", name)))}
+    page.locator("input[type=file]").nth(2).set_input_files(archive)
+    page.get_by_role("button", name="Train").click()
+    expect(page.locator("svg .role-axis-label text", has_text="![a](b)")).to_have_count(2)
+    picture = {"name": "new.png", "mimeType": "image/png", "buffer": turned("banana", 17)}
+    page.locator("input[type=file]").last.set_input_files(picture)
+    expect(page.get_by_text("new.png").filter(has_text="Green fraction")).to_contain_text("![a](b)")
+    page.get_by_role("link", name="Photos").click()
+    page.get_by_role("link", name="Teach").first.click()
+    expect(page.get_by_text("new.png")).to_be_visible()
+    assert visit("teach").get_by_text("8 pictures").count() == 0
+
+
+@pytest.mark.parametrize("path", ["", *PAGES])
+def test_every_page_fits_a_phone(visit, path):
+    page = visit(path, width=390, color_scheme="dark")
+    page.wait_for_timeout(800)
+    assert page.locator(".stMain").evaluate("(main) => main.scrollWidth") <= 390

@@ -1,0 +1,173 @@
+"""The pages through AppTest, which sees widgets and text but not charts."""
+
+import pytest
+from conftest import ROOT, turned, two_classes, zipped
+from streamlit.testing.v1 import AppTest
+
+from gdcore.photos import model_file
+from gdcore.photos.photo import Photo
+from gdlab.lessons import built_in
+from gdlab.views import uploads
+from gdlab.views.shell import PAGES
+from gdlab.views.text import literal
+
+TABLE = b"hours,mark,passed\n1,52,no\n2,55,yes\n3,61,no\n4,,no\n6,80,yes\n7,79,yes\n"
+
+
+def run(app):
+    app.run()
+    assert not app.exception
+    return app
+
+
+def open_page(page=None, **address):
+    app = AppTest.from_file(ROOT / "streamlit_app.py", default_timeout=60)
+    if page:
+        run(app).switch_page(f"gdlab/pages/{page}.py")
+    app.query_params.clear()
+    app.query_params.update(address)
+    return run(app)
+
+
+def widget(widgets, label):
+    return next(one for one in widgets if one.label.startswith(label))
+
+
+def upload(app, label, files):
+    uploader = widget(app.file_uploader, label)
+    for name, data in files.items():
+        uploader.upload(name, data)
+    return run(app)
+
+
+def words(app):
+    kinds = (app.markdown, app.success, app.info, app.warning, app.error, app.code, app.text)
+    return "\n".join(element.value for kind in kinds for element in kind)
+
+
+def current_run(app):
+    return app.session_state["visit"].remembered["take"][1].run
+
+
+def test_it_opens_on_the_fruit_lesson():
+    app = open_page()
+    assert current_run(app).params == pytest.approx((12.149225, 7.617803), abs=1e-3)
+    assert "Every picture is on the right side" in words(app) and len(app.get("vega_lite_chart")) == 5
+
+
+@pytest.mark.parametrize("page", PAGES)
+@pytest.mark.parametrize("data", built_in())
+def test_every_page_on_every_data_set(page, data):
+    app = open_page(page, data=data)
+    assert app.title and not app.error
+
+
+def test_each_data_set_brings_its_defaults():
+    app = open_page(rate="7", epochs="3")
+    widget(app.selectbox, "Data set").select("Line")
+    settings = current_run(run(app)).settings
+    assert (settings.model, settings.rate, settings.epochs, settings.start) == ("linear", 0.01, 100, (-0.5, 1.4))
+    assert widget(app.selectbox, "Model").options == ["Line"] and "Least squares" in words(app)
+
+
+def test_the_address_is_used_as_typed_and_replays_the_run():
+    app = open_page(data="line", rate="0.0123456789", b0="1234.5", optimizer="Adam", batch="7")
+    widget(app.number_input, "Seed").set_value(9)
+    first = current_run(run(app))
+    assert (first.settings.rate, first.settings.start, first.settings.seed) == (0.0123456789, (1234.5, 1.4), 9)
+    assert (current_run(open_page(**app.query_params)).path == first.path).all()
+
+
+@pytest.mark.parametrize("key", ["data", "model", "loss", "optimizer", "rate", "batch", "epochs", "seed", "w"])
+def test_a_bad_value_falls_back_with_a_note(key):
+    for value in ("nan", "1e999", "![x](y)", ""):
+        app = open_page(**{key: value})
+        assert f"The link's {key}" in app.warning[0].value and current_run(app).params == pytest.approx(
+            (12.149, 7.618), abs=0.01
+        )
+
+
+def test_a_long_run_is_capped_with_a_note():
+    app = open_page(data="Line", batch="1", epochs="20000")
+    assert current_run(app).steps[-1] == 20_000 and "Raise the batch size" in words(app)
+
+
+def test_a_diverged_run_draws_and_is_cured():
+    app = open_page(data="Line", rate="2")
+    assert "Diverged" in words(app) and len(app.get("vega_lite_chart")) == 5
+    widget(app.button, "Cure it").click()
+    assert current_run(run(app)).status == "converged" and "rate from 2 to" in words(app)
+
+
+def test_uploads_are_read_once_and_survive_a_change_of_page(network, monkeypatch):
+    app = upload(open_page(), "Upload pictures", {"b.png": turned("banana", 0), "bad.jpg": b"no"})
+    monkeypatch.delattr(Photo, "of")
+    run(app.switch_page("gdlab/pages/sweep.py"))
+    widget(app.button, "Watch this run").click()
+    run(app)
+    assert "**banana" in words(app) and "Green fraction 0.881" in words(app) and "bad.jpg: This is not" in words(app)
+    assert "b.png" not in words(open_page())
+
+
+def test_a_visitors_uploads_are_limited(network, monkeypatch):
+    monkeypatch.setattr(uploads, "MAX_VISITOR_MB", 1)
+    app = upload(open_page(), "Upload pictures", {"big.png": bytes(2**20 + 1), "b.png": turned("banana", 0)})
+    assert "big.png: A visit holds at most 1 MB" in words(app) and "**banana" in words(app)
+
+
+def test_the_page_trains_the_same_model_as_the_command(network, gdlab, tmp_path):
+    (tmp_path / "set.zip").write_bytes(zipped(two_classes()))
+    gdlab("train", tmp_path / "set.zip", "--out", tmp_path / "model.json")
+    app = upload(open_page("teach"), "Or a zip", {"set.zip": (tmp_path / "set.zip").read_bytes()})
+    widget(app.button, "Train").click()
+    assert "held-out pictures were named rightly" in words(run(app))
+    assert model_file.dumps(app.session_state["visit"].classifier) == (tmp_path / "model.json").read_text()
+
+    upload(app, "A model file", {"bad.json": b"{"})
+    assert "damaged" in words(app) and "This model knows red, yellow" in words(app)
+    widget(app.button, "Watch descent").click()
+    assert current_run(run(app)).data.classes == ("red", "yellow")
+
+
+def test_a_table_from_upload_to_prediction():
+    app = upload(open_page("table"), "Upload CSV", {"marks.csv": TABLE})
+    assert "**5 rows used**, 1 left out" in words(app) and "Row 5: mark is empty" in words(app)
+    assert current_run(app).status == "converged"
+    widget(app.number_input, "Predict").set_value(3.8)
+    assert run(app).metric[0].value == "65.4"  # the line passes through the means
+
+    upload(app, "Upload CSV", {"empty.csv": b"x,y\n"})
+    assert "No numbers" in app.error[0].value and "5 rows used" in words(app)
+    widget(app.toggle, "Standardise").set_value(False)
+    assert current_run(run(app)).problem.condition_number > 50
+    widget(app.selectbox, "y (").select("passed")
+    assert "y is **1** for yes" in words(run(app)) and current_run(app).settings.model == "sigmoid"
+
+
+def test_a_link_to_a_table_asks_for_it_and_then_applies():
+    link = {"data": "Your table", "file": "marks.csv", "x": "mark", "y": "hours", "seed": "4", "holdout": "20"}
+    assert "needs the table marks.csv" in words(open_page(**link))
+    app = upload(open_page("table", **link), "Upload CSV", {"marks.csv": TABLE})
+    fitted = current_run(app)
+    assert (fitted.data.x_name, fitted.settings.seed, len(fitted.data)) == ("mark", 4, 4) and "Held-out" in words(app)
+
+
+def test_racers_keep_their_letters():
+    app = open_page("race", data="Line", run2="adam,0.1,5", run5="sgd,3,100")
+    runs = app.session_state["visit"].remembered["take"][1][0]
+    assert {letter: one.status == "diverged" for letter, one in runs.items()} == {"B": False, "E": True}
+    widget(app.button, "Remove B").click()
+    assert [box.label for box in run(app).selectbox if "Optimizer" in box.label] == ["Optimizer E"]
+
+
+def test_an_experiment_explains_only_after_a_prediction():
+    app = open_page("experiments", experiment="3")
+    assert "0.99978" not in words(app)
+    app.radio[0].set_value("It gets there sooner")
+    widget(run(app).button, "Run it").click()
+    assert "It gets worse and worse" in words(run(app)) and "0.99978" in words(app)
+
+
+def test_literal_text():
+    assert literal("my_photo (1).jpg: fine") == "my_photo (1).jpg: fine"
+    assert literal("![a](b) www.a.org *x* :red[y] `") == "` ![a](b) ` ` www.a.org ` ` *x* ` ` :red[y] ` `` ` ``"

@@ -1,0 +1,222 @@
+"""Landscapes, frames, diagnosis, sweeps, exports and the guided experiments."""
+
+import csv
+import io
+import json
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import vl_convert
+from pytest import approx
+
+import gdcore
+from gdcore.charts.film import film_of
+from gdcore.charts.lesson import charts_of
+from gdcore.charts.race import race_film
+from gdcore.dataset import Dataset
+from gdcore.losses import LOSSES
+from gdcore.models import MODELS
+from gdcore.optimizers import OPTIMIZERS
+from gdcore.settings import Settings
+from gdcore.study import export
+from gdcore.study.diagnosis import diagnose, find_cure
+from gdcore.study.landscape import Landscape
+from gdcore.study.sweep import gradient_noise, sweep
+from gdcore.training import train
+from gdlab.address import suitable_models
+from gdlab.budget import affordable
+from gdlab.experiments import experiments
+from gdlab.lessons import built_in
+from gdlab.views.arithmetic import step_sums
+
+OBJECTIVES = [(model, loss) for model in LOSSES for loss in LOSSES[model]]
+MANY = "All apples and bananas"
+
+
+def lesson_run(name, **changes):
+    lesson = built_in()[name]
+    return train(lesson.data, replace(lesson.defaults, **changes))
+
+
+def random_run(seed):
+    random = np.random.default_rng(seed)
+    lesson = random.choice(list(built_in().values()))
+    model = str(random.choice(suitable_models(lesson)))
+    settings = Settings(
+        model,
+        str(random.choice(list(LOSSES[model]))),
+        str(random.choice(list(OPTIMIZERS))),
+        rate=10 ** random.uniform(-5, 3),
+        batch_size=int(random.choice([1, 2, 10, 97, 5000])),
+        epochs=int(random.choice([1, 7, 60])),
+        start=tuple(random.uniform(-20, 20, 2)),
+        standardise=bool(random.random() < 0.2),
+    )
+    return lesson, train(lesson.data, affordable(settings, len(lesson.data), share=0.1)[0])
+
+
+@pytest.mark.parametrize(("model", "loss"), OBJECTIVES)
+def test_the_surface_and_profiles_match_brute_force(model, loss):
+    problem = built_in()[MANY].data.problem(model, loss)
+    landscape, view = Landscape(problem), ((0, 20), (0, 15))
+    surface = landscape.surface(view)
+    assert [surface[0, -1], surface[-1, 0]] == approx([problem.loss(np.array(p)) for p in ((20, 0), (0, 15))], rel=0.01)
+    for axis in (0, 1):
+        for value, lowest in zip(*landscape.profile(axis, view, count=4), strict=True):
+            others = np.linspace(-45, 45, 3001)
+            points = np.insert(others[None], axis, value, axis=0)
+            brute = problem.cost.value(problem.design @ points, problem.y[:, None]).mean(axis=0).min()
+            assert lowest == approx(brute, rel=0.02)
+
+
+@pytest.mark.parametrize(("name", "batch"), [("Line", 7), ("Line", 100), (MANY, 40), (MANY, 300), (MANY, 5000)])
+def test_frames_show_the_step_that_was_taken(name, batch):
+    run = lesson_run(name, batch_size=batch, epochs=3)
+    film = film_of(run, Landscape(run.problem))
+    for k, rows in enumerate(run.batches()):
+        frame, point = film.frame(k), run.path[k]
+        assert [frame["p0"], frame["p1"], frame["new0"], frame["new1"]] == [*point, *run.path[k + 1]]
+        assert [frame["gradient0"], frame["gradient1"]] == approx(run.problem.gradient(point, rows))
+        assert [frame["loss"], frame["batch_loss"]] == approx([run.problem.loss(point), run.problem.loss(point, rows)])
+        assert (frame["epoch"] - 1) * frame["batches"] + frame["batch"] == frame["next"] == k + 1
+        moved = point + np.array([film.scene["offsets0"][13], 0])
+        assert frame["slice0"][13] * film.scene["panel_domain"][1] == approx(run.problem.loss(moved, rows), rel=0.02)
+        assert rows is None or film.scene["pool_x"][frame["rows"][0]] == run.data.x[rows[0], 0]
+
+
+@pytest.mark.parametrize("optimizer", OPTIMIZERS)
+def test_the_arithmetic_on_the_page_adds_up(optimizer):
+    run = lesson_run("Line", optimizer=optimizer, epochs=1)
+    frame = film_of(run, Landscape(run.problem)).frame(4)
+    html = re.sub(r'<span class="value" data-name="(\w+)".*?</span>', lambda m: f"({frame[m[1]]})", step_sums(run))
+    sums = re.findall(r"<div>[\w ]+ = ([^=]+) = \(([^()]+)\)</div>", re.sub(r"</?span[^>]*>", "", html))
+    assert len(sums) == 2 * (1 + len(OPTIMIZERS[optimizer].memory))
+    for written, result in sums:
+        python = written.translate(str.maketrans({"×": "*", "−": "-", "²": "**2", "^": "**", "√": "sqrt"}))
+        assert eval(python, {"sqrt": np.sqrt}) == approx(float(result), rel=1e-5)
+
+
+@pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
+def test_the_browsers_curve_is_the_engines(model):
+    curve = model.curve.format(1.5, 0.25, x=0.7)
+    spec = {"data": {"values": [{}]}, "mark": {"type": "text", "text": {"expr": f"'=' + {curve} + '='"}}}
+    drawn = re.search(r">=(.+?)=<", vl_convert.vegalite_to_svg(spec))[1]
+    assert float(drawn) == approx(model.activate(model.design(np.array([[0.7]])) @ [1.5, 0.25])[0])
+
+
+def test_still_charts_draw_without_streamlit(line):
+    charts = charts_of(gdcore.fit(*line, learning_rate=0.01, epochs=5), frame=3)
+    pictures = {name: vl_convert.vegalite_to_svg(chart.to_dict()) for name, chart in charts.items()}
+    assert len(pictures) == 5 and all("NaN" not in svg for svg in pictures.values())
+    assert pictures["fit"].count("<path") > 110 and "data:image/png" in pictures["surface"]
+
+
+@pytest.mark.parametrize("seed", range(120))
+def test_any_run_is_drawn_judged_truly_and_cured(seed):
+    lesson, run = random_run(seed)
+    film, diagnosis = film_of(run, lesson.landscape(run.settings)), diagnose(run)
+    json.dumps(film.scene, allow_nan=False)
+    assert all(np.isfinite(column).all() for column in film.frames.values())
+    assert not re.search(r"\b(nan|inf)\b", diagnosis.sentence)
+    for axis in (0, 1):
+        low, high = film.scene[f"domain{axis}"]
+        assert low <= run.history.path[:, axis].min() and run.history.path[:, axis].max() <= high
+    if run.status == "converged":
+        x, y = run.data.x[:, 0], run.data.y
+        if run.settings.model == "linear":
+            assert (
+                np.mean((run.predict(x) - y) ** 2)
+                <= 1.01 * np.mean((np.polyval(np.polyfit(x, y, 1), x) - y) ** 2) + 1e-12
+            )
+        else:
+            assert lesson.name == MANY and run.loss <= 1.01 * gdcore.fit(x, y, "sigmoid", loss=run.settings.loss).loss
+    if not diagnosis.is_healthy:
+        cured = find_cure(run, lambda settings: train(run.data, affordable(settings, len(run.data), share=0.1)[0]))
+        assert cured.status == "converged" or cured.accuracy(run.data) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "changes", "kind", "words", "changed"),
+    [
+        ("Line", {"rate": 2, "batch_size": 100}, "diverged", "0.99978", {"rate"}),
+        ("Line", {"rate": 0.999, "batch_size": 100}, "oscillating", "crossing", {"rate"}),
+        ("Line", {"rate": 1e-5}, "slow", "Too slow", {"rate"}),
+        ("Line", {"rate": 0.2, "batch_size": 1}, "noise", "noise floor", {"rate", "batch_size"}),
+        ("Two fruits", {"start": (10, 20)}, "plateau", "plateau", {"loss"}),
+        ("Line in awkward units", {}, "valley", "narrow valley", None),
+    ],
+)
+def test_each_ailment_and_its_cure(name, changes, kind, words, changed):
+    run = lesson_run(name, **changes)
+    assert diagnose(run).kind == kind and words in diagnose(run).sentence
+    cured = find_cure(run, lambda settings: train(run.data, settings))
+    differences = {key for key, value in vars(cured.settings).items() if value != vars(run.settings)[key]}
+    assert differences <= changed if changed else cured.settings.standardise
+
+
+@pytest.mark.parametrize("name", ["Two fruits", "Line", "Red apples and bananas", MANY])
+def test_lessons_end_well_at_their_defaults(name):
+    assert diagnose(lesson_run(name)).is_healthy
+
+
+def test_a_sweep_matches_single_runs(line):
+    data, settings = Dataset.of(*line), Settings(epochs=30, start=(-0.5, 1.4))
+    cells = {(cell.rate, cell.batch_size): cell for cell in sweep(data, settings, [1e-4, 0.1, 2], [10, 100])}
+    alone = [train(data, replace(settings, rate=0.1, seed=seed)) for seed in range(3)]
+    assert cells[0.1, 10].loss == approx(np.median([run.loss for run in alone]))
+    assert cells[0.1, 10].steps == np.median([10 * (1 + np.argmax(r.epoch_loss <= 1.01 * 0.0418122319)) for r in alone])
+    assert (cells[2, 100].diverged, cells[2, 100].loss, cells[1e-4, 100].steps) == (3, None, None)
+
+
+def test_gradient_noise_follows_theory(line):
+    problem = Dataset.of(*line).problem("linear")
+    noise = [gradient_noise(problem, np.array([-0.5, 1.4]), size, seed=0) for size in (1, 10, 50, 100)]
+    assert [measured for measured, _ in noise] == approx([expected for _, expected in noise], rel=0.15)
+    assert noise[0][0] > noise[1][0] > noise[2][0] > noise[3][0] == 0
+
+
+def test_the_race_axis_decides_who_is_ahead():
+    runs = {"A": lesson_run("Line", rate=0.1, epochs=5), "D": lesson_run("Line", rate=0.1, epochs=5, batch_size=100)}
+    by_steps, by_rows = (race_film(runs, Landscape(runs["A"].problem), axis) for axis in ("steps", "rows"))
+    assert by_steps.frame(3)["p0"] == [runs["A"].path[3, 0], runs["D"].path[3, 0]]
+    assert by_rows.frame(10)["p0"] == [runs["A"].path[10, 0], runs["D"].path[1, 0]]
+
+
+def printed_by(script, capsys):
+    exec(script, {})
+    assert re.findall(r"^(?:import|from) (\w+)", script, re.MULTILINE) == ["numpy"]
+    return [float(line.split("=")[1]) for line in capsys.readouterr().out.splitlines()]
+
+
+@pytest.mark.parametrize(("model", "loss"), OBJECTIVES)
+@pytest.mark.parametrize("optimizer", OPTIMIZERS)
+def test_the_script_prints_the_same_parameters(model, loss, optimizer, capsys):
+    run = lesson_run(MANY, model=model, loss=loss, optimizer=optimizer, rate=0.05, epochs=4, seed=3)
+    assert printed_by(export.script(run), capsys) == approx(run.params, abs=1e-9)
+
+
+@pytest.mark.parametrize("changes", [{"rate": None, "standardise": True}, {"rate": 0.001, "batch_size": 7}])
+def test_the_script_of_an_automatic_or_diverged_run(changes, capsys):
+    run = lesson_run("Line in awkward units", **changes)
+    assert printed_by(export.script(run), capsys) == approx(run.params, abs=1e-9)
+
+
+def test_every_step_as_csv():
+    run = lesson_run("Line", epochs=3)
+    rows = list(csv.DictReader(io.StringIO(export.steps_csv(run))))
+    assert [float(row["b1"]) for row in rows] == run.path[:, 1].tolist()
+    assert (rows[11]["epoch"], rows[11]["batch"], float(rows[10]["loss"])) == ("2", "1", approx(run.epoch_loss[0]))
+    assert float(rows[11]["b0"]) == approx(float(rows[10]["b0"]) - 0.01 * float(rows[11]["gradient_b0"]))
+
+
+def test_names_in_csv_are_never_formulas():
+    assert export.as_csv(["a"], [["=1+1"], ["@x"], [-1.5]]).split() == ["a", "'=1+1", "'@x", "-1.5"]
+
+
+@pytest.mark.parametrize("experiment", experiments(), ids=lambda experiment: experiment.title)
+def test_each_experiment_is_true(experiment):
+    assert len(experiment.right_answers()) == 1
+    assert experiment.claims and [claim for claim in experiment.claims if not experiment.holds(claim)] == []
+    assert not re.search(r"\b(nan|inf)\b", experiment.explain())
