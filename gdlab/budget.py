@@ -5,8 +5,8 @@ from dataclasses import replace
 from gdcore.batches import batch_count
 from gdcore.settings import Settings
 
-MAX_STEPS = 20_000
-MAX_ROWS_SEEN = 5_000_000  # but always at least LEAST_EPOCHS
+MAX_STEPS = 10_000
+MAX_ROWS_SEEN = 3_000_000  # but always at least LEAST_EPOCHS
 LEAST_EPOCHS = 20
 
 

@@ -89,7 +89,7 @@ def test_a_bad_value_falls_back_with_a_note(key):
 
 def test_a_long_run_is_capped_with_a_note():
     app = open_page(data="Line", batch="1", epochs="20000")
-    assert current_run(app).steps[-1] == 20_000 and "Raise the batch size" in words(app)
+    assert current_run(app).steps[-1] == 10_000 and "Raise the batch size" in words(app)
 
 
 def test_a_diverged_run_draws_and_is_cured():

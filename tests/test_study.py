@@ -54,7 +54,7 @@ def random_run(seed):
         start=tuple(random.uniform(-20, 20, 2)),
         standardise=bool(random.random() < 0.2),
     )
-    return lesson, train(lesson.data, affordable(settings, len(lesson.data), share=0.1)[0])
+    return lesson, train(lesson.data, affordable(settings, len(lesson.data), share=0.2)[0])
 
 
 @pytest.mark.parametrize(("model", "loss"), OBJECTIVES)
@@ -133,7 +133,7 @@ def test_any_run_is_drawn_judged_truly_and_cured(seed):
         else:
             assert lesson.name == MANY and run.loss <= 1.01 * gdcore.fit(x, y, "sigmoid", loss=run.settings.loss).loss
     if not diagnosis.is_healthy:
-        cured = find_cure(run, lambda settings: train(run.data, affordable(settings, len(run.data), share=0.1)[0]))
+        cured = find_cure(run, lambda settings: train(run.data, affordable(settings, len(run.data), share=0.2)[0]))
         assert cured.status == "converged" or cured.accuracy(run.data) == 1
 
 

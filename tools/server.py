@@ -26,6 +26,7 @@ def serve(command: Sequence[str], folder: Path = ROOT) -> Iterator[tuple[str, in
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     options = ["--server.headless=true", "--server.address=127.0.0.1", f"--server.port={port}"]
+    options.append("--logger.level=error")
     with subprocess.Popen([*command, *options], cwd=folder, stdout=subprocess.DEVNULL) as process:
         try:
             for _ in range(1200):

@@ -54,7 +54,7 @@ def fit_chart(model: Model, x_name: str, y_name: str, has_best: bool) -> alt.Lay
 
     on, current = axes(x_name, "x_domain", y_name, "y_domain"), curve("now.p0", "now.p1")
     batch = (
-        rows(row="now.rows")
+        rows(row="now.rows", slot="now.rows && sequence(length(now.rows))")
         .transform_filter(f"datum.row != {NO_ROW} && isValid(fixed.pool_x)")
         .transform_calculate(x="fixed.pool_x[datum.row]", y="fixed.pool_y[datum.row]")
         .transform_calculate(on_curve=current)
@@ -74,12 +74,12 @@ def fit_chart(model: Model, x_name: str, y_name: str, has_best: bool) -> alt.Lay
         .encode(url="url:N", **on),
         rows(x="fixed.x", y="fixed.y").mark_circle(color=MUTED, size=28, opacity=0.55).encode(**on),
         best.mark_line(color=BEST, strokeDash=[6, 4], clip=True).encode(**on),
-        batch.mark_rule(color=BATCH, strokeWidth=2, clip=True).encode(y2="on_curve:Q", **on),
+        batch.mark_rule(color=BATCH, strokeWidth=2, clip=True).encode(y2="on_curve:Q", key="slot:N", **on),
         rows(x="isValid(now.p0) && fixed.curve_x")
         .transform_calculate(y=current)
         .mark_line(color=MODEL, strokeWidth=3, clip=True)
         .encode(**on),
-        batch.mark_circle(color=BATCH, size=70, opacity=1, clip=True).encode(**on),
+        batch.mark_circle(color=BATCH, size=70, opacity=1, clip=True).encode(key="slot:N", **on),
         marked.mark_point(shape="diamond", filled=True, color=INK, stroke="white", size=620, opacity=1).encode(**on),
         marked.mark_text(color="white", fontSize=12, fontWeight="bold").encode(text="label:N", **on),
         legend(key),

@@ -63,8 +63,10 @@ def race_charts(names: list[str], axis: str) -> dict[str, alt.LayerChart]:
         balls = rows(x=ball_x, y=ball_y, racer="now.p0 && fixed.racers")
         return [
             lines.mark_line(strokeWidth=2, clip=True).encode(color=colour, strokeDash=dash, order="spent:Q", **on),
-            balls.mark_circle(size=330, opacity=1, stroke=INK, strokeWidth=1, clip=True).encode(color=colour, **on),
-            balls.mark_text(color=INK, fontWeight="bold", clip=True).encode(text="racer:N", **on),
+            balls.mark_circle(size=330, opacity=1, stroke=INK, strokeWidth=1, clip=True).encode(
+                color=colour, key="racer:N", **on
+            ),
+            balls.mark_text(color=INK, fontWeight="bold", clip=True).encode(text="racer:N", key="racer:N", **on),
         ]
 
     on_surface = axes(names[0], "domain0", names[1], "domain1")

@@ -21,11 +21,15 @@ def relu(x: Array) -> Array:
 
 
 def hard_sigmoid(x: Array) -> Array:
-    return (x / 6 + 0.5).clip(0, 1)
+    gate = x * np.float32(1 / 6)
+    gate += 0.5
+    return gate.clip(0, 1, out=gate)
 
 
 def hard_swish(x: Array) -> Array:
-    return x * hard_sigmoid(x)
+    gate = hard_sigmoid(x)
+    gate *= x
+    return gate
 
 
 BLOCKS = (  # name, stride, activation
@@ -86,18 +90,21 @@ class Network:
 
     def _stem(self, x: Array) -> Array:
         kernel, bias = self.layers["conv_stem"]
-        return np.tensordot(_windows(x, 3, stride=2), kernel, axes=((4, 3, 2), (0, 1, 2))) + bias
+        return np.tensordot(_windows(x, 3, stride=2), kernel, axes=((3, 4, 2), (1, 0, 2))) + bias
 
     def _mix(self, name: str, x: Array) -> Array:
         """A 1 x 1 convolution: each output channel is a weighted sum of the input channels."""
         kernel, bias = self.layers[name]
-        return (x.reshape(-1, len(kernel)) @ kernel + bias).reshape(*x.shape[:-1], -1)
+        mixed = x.reshape(-1, len(kernel)) @ kernel
+        mixed += bias
+        return mixed.reshape(*x.shape[:-1], -1)
 
     def _filter(self, name: str, x: Array, stride: int) -> Array:
         """A depthwise convolution: each channel has a small filter of its own."""
         kernel, bias = self.layers[name]
         filtered: Array = np.einsum("hwcij,jic->hwc", _windows(x, len(kernel), stride), kernel)
-        return filtered + bias
+        filtered += bias
+        return filtered
 
     def _excite(self, name: str, x: Array) -> Array:
         """Squeeze and excite, in the blocks that have it: turn channels up or down by the whole picture."""
@@ -108,7 +115,9 @@ class Network:
 
 
 def _windows(x: Array, side: int, stride: int) -> Array:
-    padded = np.pad(x, ((side // 2,) * 2, (side // 2,) * 2, (0, 0)))
+    edge = side // 2
+    padded = np.zeros((x.shape[0] + 2 * edge, x.shape[1] + 2 * edge, x.shape[2]), x.dtype)
+    padded[edge:-edge, edge:-edge] = x
     return sliding_window_view(padded, (side, side), axis=(0, 1))[::stride, ::stride]
 
 

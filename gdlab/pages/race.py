@@ -24,7 +24,7 @@ from gdlab.views import sidebar, stage
 from gdlab.views.controls import bound, rate_options, shown
 from gdlab.visit import visit
 
-BUDGET_SHARE = 0.25  # of a single run's, for each racer
+BUDGET_SHARE = 0.4  # of a single run's, for each racer
 KEYS = dict(zip(LETTERS, RACE_KEYS, strict=True))
 
 
@@ -114,7 +114,7 @@ def main() -> None:
     shared = sidebar.choose_settings(lesson, without=("rate", "batch", "optimizer"), extras=race_address)
     racers, axis = read_racers(Reader(visit().address), lesson, shared), visit().address["axis"]
 
-    def compute() -> tuple[dict[str, Run], str, dict[str, Any]]:
+    def compute() -> tuple[dict[str, Run], str, player.Packed]:
         runs, note = race(lesson, racers)
         return runs, note, player.pack(race_film(runs, lesson.landscape(shared), axis))
 

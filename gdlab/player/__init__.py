@@ -1,34 +1,43 @@
 """The player. Python computes every frame; the browser only keeps time and looks frames up."""
 
-import base64
+import json
 import uuid
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
-from numpy.typing import NDArray
 
 from gdcore.charts.film import Film, Scene
 
 SPEEDS = (1, 3, 10, 30, 60, 240)  # frames a second
 
 
-def pack(film: Film) -> dict[str, Any]:
-    return {
+@dataclass(frozen=True, eq=False)
+class Packed:
+    """A film as it travels: JSON that describes it, and the bytes of its arrays."""
+
+    header: str
+    arrays: bytes
+
+
+def pack(film: Film) -> Packed:
+    arrays = film.frames | {"lossGrid": film.loss_grid}
+    header = {
         "id": uuid.uuid4().hex,
         "count": len(film),
         "speeds": SPEEDS,
         "speed": next((speed for speed in SPEEDS if len(film) / speed < 21), SPEEDS[-1]),
         "scene": film.scene,
-        "frames": {name: _encode(column) for name, column in film.frames.items()},
-        "lossGrid": _encode(film.loss_grid),
+        "arrays": [(name, array.dtype.name, array.nbytes, *array.shape[1:]) for name, array in arrays.items()],
     }
+    return Packed(json.dumps(header, separators=(",", ":")), b"".join(array.tobytes() for array in arrays.values()))
 
 
 def player(
-    packed: dict[str, Any],
+    packed: Packed,
     status: str,
     marks: Scene | None = None,
     on_drag: Callable[[list[float]], None] | None = None,
@@ -39,11 +48,10 @@ def player(
         if on_drag and (point := st.session_state["player"].get("dropped")):
             on_drag(point)
 
-    data = {"film": packed, "marks": marks or {}, "draggable": on_drag is not None}
+    options = {"controls": _file("controls.html"), "html": status, "marks": marks, "draggable": on_drag is not None}
+    data = f"[{json.dumps(options)},{packed.header}]\0".encode() + packed.arrays
     with st.container(key="controls"):
-        _mount()(
-            key="player", data=data | {"controls": _file("controls.html"), "html": status}, on_dropped_change=dropped
-        )
+        _mount()(key="player", data=data, on_dropped_change=dropped)
 
 
 def readout(html: str) -> None:
@@ -64,8 +72,3 @@ def _mount() -> Callable[..., Any]:
 @cache
 def _file(name: str) -> str:
     return (Path(__file__).parent / name).read_text(encoding="utf-8")
-
-
-def _encode(column: NDArray[Any]) -> dict[str, object]:
-    data = base64.b64encode(column.tobytes()).decode()
-    return {"type": column.dtype.name, "width": column.shape[1] if column.ndim > 1 else None, "data": data}

@@ -2,12 +2,17 @@
 
 const ARRAYS = { float64: Float64Array, float32: Float32Array, uint32: Uint32Array, uint16: Uint16Array };
 
-function decode({ type, width, data }) {
-  const text = atob(data);
-  const bytes = new Uint8Array(text.length);
-  for (let k = 0; k < text.length; k++) bytes[k] = text.charCodeAt(k);
-  const values = new ARRAYS[type](bytes.buffer);
-  return (row) => (width ? Array.from(values.subarray(row * width, (row + 1) * width)) : values[row]);
+// The bytes are JSON, a zero, then the arrays. Each array becomes a function from a row number to that row.
+function unpack(bytes) {
+  let at = bytes.indexOf(0);
+  const [options, film] = JSON.parse(new TextDecoder().decode(bytes.subarray(0, at++)));
+  const columns = {};
+  for (const [name, type, size, width] of film.arrays) {
+    const values = new ARRAYS[type](bytes.slice(at, (at += size)).buffer);
+    columns[name] = (row) => (width ? Array.from(values.subarray(row * width, (row + 1) * width)) : values[row]);
+  }
+  const { lossGrid, ...frames } = columns;
+  return { ...options, film: { ...film, frames, lossGrid } };
 }
 
 // A chart's parameter is bound to an element's `value`, and reads it again on this event.
@@ -33,7 +38,7 @@ class Clock {
   load(film) {
     this.id = film.id;
     this.last = this.scrubber.max = film.count - 1;
-    this.columns = Object.fromEntries(Object.entries(film.frames).map(([name, column]) => [name, decode(column)]));
+    this.columns = film.frames;
     this.speed.replaceChildren(...film.speeds.map((speed) => new Option(`${speed} step${speed > 1 ? "s" : ""}/s`, speed)));
     this.speed.value = this.chosenSpeed ?? film.speed;
     this.jump(0);

@@ -19,7 +19,8 @@ function fill(root) {
   }
 }
 
-export default function ({ parentElement, data, setTriggerValue }) {
+export default function ({ parentElement, data: sent, setTriggerValue }) {
+  const data = sent instanceof Uint8Array ? unpack(sent) : sent; // a player, or only a readout
   const root = parentElement.querySelector(".root");
   if (!root.player) {
     root.player = { stop: new AbortController() };
@@ -35,8 +36,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
   const { player } = root;
   root.lastElementChild.innerHTML = data.html;
   if (data.film) {
-    const { lossGrid } = data.film;
-    Object.assign(player, { draggable: data.draggable, lossGrid: decode(lossGrid), gridSide: lossGrid.width });
+    Object.assign(player, { draggable: data.draggable, lossGrid: data.film.lossGrid });
     player.drop = (point) => setTriggerValue("dropped", point);
     announce(document.head, "gd-scene", { ...data.film.scene, ...data.marks });
     if (player.clock.id !== data.film.id) player.clock.load(data.film);

@@ -19,7 +19,7 @@ function followPointer(player, signal) {
       const digits = 3 + Math.floor(Math.log10(Math.max(1, Math.abs(high) / (high - low))));
       return Number((low + shares[axis] * (high - low)).toPrecision(Math.min(digits, 17)));
     });
-    const [column, row] = shares.map((share) => Math.round(share * (player.gridSide - 1)));
+    const [column, row] = shares.map((share) => Math.round(share * (player.lossGrid(0).length - 1)));
     const rows = player.clock.columns.rows(0);
     announce(document.body, "gd-frame", { p0, p1, rows, loss: player.lossGrid(row)[column], dragging: true });
     return [p0, p1];

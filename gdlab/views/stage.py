@@ -28,7 +28,7 @@ class Take:
 
     lesson: Lesson
     run: Run
-    packed: dict[str, Any]
+    packed: player.Packed
     exact_loss: bool
     note: str  # if it had to be cut short
 

@@ -1,0 +1,126 @@
+"""What a learner feels, in headless Chromium on the same machine as the server."""
+
+import statistics
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import psutil
+from playwright.sync_api import Page
+
+from tools import server
+from tools.bench import compare, inputs, report
+
+BASELINE = Path(__file__).with_name("baseline_app.py")
+BALL = ".st-key-chart-surface .mark-symbol.role-mark path[fill='#e0402a']"
+
+# From a key press on a slider until the surface's ball is painted elsewhere.
+SLIDER_TO_PAINT = """(ball) => { window.painted = new Promise((done) => {
+  const place = () => document.querySelector(ball)?.getAttribute("transform"), before = place();
+  const path = () => document.querySelector(".st-key-chart-surface .mark-line path")?.getAttribute("d"), old = path();
+  document.addEventListener("keydown", () => {
+    const begun = performance.now();
+    const look = () => place() && place() !== before && path() !== old
+      ? requestAnimationFrame(() => done(performance.now() - begun)) : requestAnimationFrame(look);
+    look();
+  }, { once: true, capture: true });
+}); }"""
+# Screen refreshes a second in which the ball was drawn somewhere new.
+FRAME_RATE = """(ball) => new Promise((done) => {
+  let moves = 0, last, begun;
+  const look = (now) => {
+    const place = document.querySelector(ball).getAttribute("transform");
+    [moves, last, begun] = [moves + (place !== last), place, begun ?? now];
+    now - begun < 3500 ? requestAnimationFrame(look) : done((moves - 1) / (now - begun) * 1000);
+  };
+  requestAnimationFrame(look);
+})"""
+
+
+def timed(page: Page, action: Callable[[], object], until: str) -> str:
+    begun = time.perf_counter()
+    action()
+    page.wait_for_selector(until, state="attached", timeout=300_000)
+    return f"{time.perf_counter() - begun:.1f} s"
+
+
+def slider_to_paint(page: Page, url: str) -> float:
+    page.goto(f"{url}/?data=Line")
+    page.wait_for_selector(BALL)
+    times = []
+    for _ in range(12):
+        page.wait_for_timeout(1200)
+        page.evaluate(SLIDER_TO_PAINT, BALL)
+        page.get_by_role("slider", name="Start b0").press("ArrowRight")
+        times.append(page.evaluate("window.painted") / 1000)
+    return float(statistics.median(times[2:]))
+
+
+def playback(page: Page, url: str, ball: str) -> str:
+    sent: list[object] = []
+    page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
+    page.goto(url)
+    page.wait_for_selector(ball)
+    page.wait_for_timeout(2000)
+    page.get_by_label("Speed").select_option("240")  # more steps than the screen can show
+    sent.clear()
+    page.get_by_role("button", name="Play").click()
+    return f"{page.evaluate(FRAME_RATE, ball):.0f} frames/s, {len(sent)} messages to the server"
+
+
+def upload(page: Page, url: str, files: list[bytes], until: str) -> str:
+    page.goto(url)
+    page.wait_for_selector("input[type=file]", state="attached")
+    page.wait_for_timeout(1500)
+    return send(page, files, until)
+
+
+def send(page: Page, files: list[bytes], until: str) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder, f"file{k}") for k in range(len(files))]
+        for path, data in zip(paths, files, strict=True):
+            path.write_bytes(data)
+        return timed(page, lambda: page.locator("input[type=file]").set_input_files(paths), until)
+
+
+def measure() -> None:
+    with server.chromium() as browser, server.serve(server.streamlit_run()) as (url, process):
+
+        def new_page() -> Page:
+            for context in browser.contexts:
+                context.close()
+            return browser.new_page(viewport={"width": 1440, "height": 1250})  # all five charts in view
+
+        for who in ("the server's first visitor", "a later visitor"):
+            page = new_page()
+            report(f"first paint of the charts, {who}", timed(page, partial(page.goto, url, wait_until="commit"), BALL))
+        with server.serve(server.streamlit_run(BASELINE)) as (baseline, _):
+            compare("slider to painted chart", [slider_to_paint(new_page(), u) for u in (url, baseline)], target=2)
+        report("playback, line lesson", playback(new_page(), f"{url}/?data=Line", BALL))
+        report("playback, 1,219 fruits", playback(new_page(), f"{url}/?data=All apples and bananas&epochs=100", BALL))
+        racer = ".st-key-chart-race_surface .mark-text.role-mark text"
+        report("playback, six-run race", playback(new_page(), f"{url}/race?data=Line", racer))
+        page = new_page()
+        page.goto(f"{url}/?data=Line")
+        report(
+            "opening the line's sweep",
+            timed(page, page.get_by_role("link", name="Sweep").click, "text=stability limit"),
+        )
+        for who in ("first on the server", "later"):
+            photo = [inputs.photo(4032, 3024)]
+            report(f"upload to answer, 12 megapixels, {who}", upload(new_page(), url, photo, "text=◆ 1 ·"))
+        photos = [inputs.photo(1024, 768) for _ in range(200)]
+        report("upload to answer, 200 photos", upload(new_page(), url, photos, "text=◆ 200 ·"))
+        report("upload to charts, 100,000 rows", upload(new_page(), f"{url}/table", [inputs.table(100_000)], BALL))
+
+        page, memory, batch = new_page(), [], [inputs.photo(4032, 3024)] * 8
+        page.goto(url)
+        for _ in range(12):
+            send(page, batch, "text=◆ 8 ·")
+            page.get_by_role("button", name="Remove these pictures").click()
+            page.wait_for_selector("text=◆ 8 ·", state="detached")
+            memory.append(psutil.Process(process).memory_info().rss / 2**20)
+        size = sum(map(len, batch)) / 2**20
+        report(f"memory over 12 uploads of {size:.0f} MB", f"{memory[1]:.0f} MB after 2, {memory[-1]:.0f} MB after 12")

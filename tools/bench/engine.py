@@ -1,0 +1,120 @@
+"""The library, against scikit-learn and plain Pillow."""
+
+import io
+import itertools
+import time
+import tracemalloc
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PIL import Image
+from sklearn.linear_model import SGDRegressor
+from sklearn.neural_network import MLPRegressor
+
+import gdcore
+from gdcore.charts.film import film_of
+from gdcore.photos.photo import Photo
+from gdcore.settings import Settings
+from gdcore.training import train, train_rates
+from gdlab import player
+from gdlab.address import suitable_models
+from gdlab.answers import apple_or_banana
+from gdlab.budget import affordable
+from gdlab.lessons import Lesson, built_in
+from gdlab.weights import load_network
+from tools.bench import compare, inputs, medians, report
+from tools.public import PUBLIC
+
+
+def peak_mb(job: Callable[[], object]) -> float:
+    tracemalloc.start()
+    job()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 2**20
+
+
+def our_fit(rows: int, epochs: int, batch: int) -> Callable[[], object]:
+    x, y = inputs.points(rows)
+    return lambda: gdcore.fit(x, y, learning_rate=0.01, epochs=epochs, batch_size=batch).status
+
+
+def fitting(rows: int, epochs: int, batch: int, target: int) -> None:
+    x, y = inputs.points(rows)
+    same_batches = MLPRegressor(
+        hidden_layer_sizes=(),
+        solver="sgd",
+        momentum=0,
+        alpha=0,
+        learning_rate_init=0.02,  # it halves the squared loss
+        batch_size=batch,
+        max_iter=epochs,
+        n_iter_no_change=epochs,
+    )
+    peers = (same_batches, SGDRegressor(max_iter=epochs, tol=None))
+    ours, mlp, sgd = medians(our_fit(rows, epochs, batch), *(partial(peer.fit, x[:, None], y) for peer in peers))
+    compare(f"`fit`, {rows:,} rows, {epochs} epochs, batch {batch}; `MLPRegressor`", (ours, mlp), target)
+    if rows == 1_000_000:
+        compare("the same; `SGDRegressor` (one row a step, compiled)", (ours, sgd))
+
+
+def growth() -> None:
+    small, large = our_fit(10_000, 2, 250), our_fit(1_000_000, 2, 250)
+    quick, slow = medians(small, large)
+    report(
+        "10,000 to 1,000,000 rows", f"{slow / quick:.0f}× the time, {peak_mb(large) / peak_mb(small):.0f}× the memory"
+    )
+
+
+def sweeping() -> None:
+    line, rates = built_in()["Line"], np.geomspace(1e-4, 0.5, 64).tolist()
+    one, many = medians(lambda: train(line.data, line.defaults), lambda: train_rates(line.data, line.defaults, rates))
+    report("64 rates together, line lesson", f"{many * 1000:.1f} ms: {many / one:.1f}× one run (at most 5×)")
+
+
+def pictures(what: str, jpeg: bytes) -> None:
+    network = load_network()
+
+    def decoded() -> Image.Image:
+        return Image.open(io.BytesIO(jpeg)).convert("RGB")
+
+    green = medians(lambda: gdcore.green_fraction(jpeg), lambda: np.asarray(decoded())[..., 1].mean())
+    compare(f"green fraction of {what}; full decode and mean", green, target=4)
+    verdict = medians(
+        lambda: apple_or_banana().verdict(Photo.of("", jpeg, network).learned_features(), network),
+        lambda: apple_or_banana().verdict(network.features(decoded()), network),
+    )
+    compare(f"verdict on {what}; full decode, resize, same network", verdict, target=3)
+
+
+def heaviest_rerun() -> None:
+    def work(lesson: Lesson, settings: Settings) -> float:
+        begun, run = time.perf_counter(), train(lesson.data, affordable(settings, len(lesson.data))[0])
+        player.pack(film_of(run, lesson.landscape(settings)))
+        return time.perf_counter() - begun
+
+    cases = [
+        (
+            lesson,
+            replace(lesson.defaults, model=model, loss="squared", optimizer="adam", batch_size=size, epochs=20_000),
+        )
+        for lesson in built_in().values()
+        for model, size in itertools.product(suitable_models(lesson), (1, 10, 90, 300, 5000))
+    ]
+    slowest, largest = max(work(*case) for case in cases), max(peak_mb(partial(work, *case)) for case in cases)
+    report(f"heaviest of {len(cases)} extreme settings on built-in data", f"{slowest:.2f} s, {largest:.0f} MB")
+
+
+def measure() -> None:
+    warnings.simplefilter("ignore")
+    for case in ((100, 100, 10, 10), (10_000, 10, 40, 10), (1_000_000, 2, 250, 4)):
+        fitting(*case)
+    growth()
+    sweeping()
+    pictures("a generated 12-megapixel JPEG", inputs.photo(4032, 3024))
+    for path in sorted((PUBLIC / "formats" / "phone").glob("*.jpg")):
+        pictures(f"a phone's 12-megapixel {path.stem} photo", path.read_bytes())
+    heaviest_rerun()
