@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench
+.PHONY: run test lint bench test-installs test-lowest
 
 run: .venv/.run
 	$(BIN)/streamlit run streamlit_app.py --server.showEmailPrompt=false
@@ -13,6 +13,16 @@ lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+test-installs: .venv/.dev
+	$(BIN)/python -m tools.check_installs
+
+# The tests again, on the lowest versions that requirements.txt allows.
+test-lowest: .venv/.dev
+	$(PYTHON) -m venv --clear .venv/lowest
+	sed 's/>=/==/' requirements.txt > .venv/lowest/requirements.txt
+	$(BIN)/pip --python .venv/lowest/bin/python install --quiet -r .venv/lowest/requirements.txt --group dev
+	.venv/lowest/bin/python -m pytest
 
 bench: .venv/.dev
 	$(BIN)/python -m tools.bench $(PARTS)

@@ -1,17 +1,13 @@
 """Everything that the charts need to play a run: one scene, and a table of frames."""
 
-import base64
-import io
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
-from gdcore.arrays import Array, Indices, early_and_spread, spread
-from gdcore.charts.colours import SURFACE
+from gdcore.arrays import Array, early_and_spread
+from gdcore.charts.scene import Scene, data_scene, loss_scene, path_scene, plain, surface_scene
 from gdcore.dataset import Dataset
 from gdcore.optimizers import OPTIMIZERS
 from gdcore.run import Run
@@ -19,16 +15,14 @@ from gdcore.study.landscape import Landscape, View, view_of
 from gdcore.study.steps import Steps, batch_losses, steps_of
 
 MAX_FRAMES = 1200
-MAX_POINTS = 500  # rows drawn in a chart
-MAX_PATH = 400
-NO_ROW = 2**16 - 1
-Scene = dict[str, Any]
+SLICE = np.sign(np.linspace(-1, 1, 21)) * np.linspace(-1, 1, 21) ** 2  # shares of the view, finest near the ball
+Frames = dict[str, NDArray[Any]]  # each has one row a frame
 
 
 @dataclass(frozen=True, eq=False)
 class Film:
     scene: Scene
-    frames: dict[str, NDArray[Any]]  # each has one row a frame
+    frames: Frames
     loss_grid: Array  # a coarse copy of the surface, to look the loss up while the ball is dragged
     exact_loss: bool = True
 
@@ -46,73 +40,39 @@ def film_of(run: Run, landscape: Landscape, home: View | None = None, test: Data
     exact = landscape.exact_loss(steps.params, budget=3_000_000)
     loss = landscape.loss(steps.params) if exact is None else exact
     loss[[0, -1]] = history.start_loss, run.loss
-    progress = steps.epoch - 1 + (steps.taken - np.append(0, history.epoch_end)[steps.epoch - 1]) / steps.batches
 
-    frames: dict[str, NDArray[Any]] = {"loss": loss, "batch_loss": steps.batch_loss, "rate": steps.rate}
-    frames |= {"total_loss": loss * len(run.data), "progress": progress.astype(np.float32)}
-    counters = {"taken": steps.taken, "next": steps.taken + 1, "epoch": steps.epoch, "batch": steps.batch}
-    counters |= {"batches": steps.batches, "size": steps.size}
-    frames |= {name: values.astype(np.uint32) for name, values in counters.items()}
-    frames |= _memory(run, steps)
-    scene, grid = surface_scene(landscape, view)
-    scene |= _path_scene(run) | _loss_scene(run, steps, loss, progress, test)
-    data_scene, frames["rows"] = _data_scene(run, steps)
+    surface, loss_grid = surface_scene(landscape, view)
+    data, highlighted = data_scene(run, steps)
+    panels, slices = _panels(landscape, view, steps, loss)
+    scene = surface | data | panels | path_scene(run) | loss_scene(run, steps, loss, test)
+    frames: Frames = {"loss": loss, "total_loss": loss * len(run.data), "rows": highlighted}
+    return Film(plain(scene), frames | _numbers(steps) | _memory(run, steps) | slices, loss_grid, exact is not None)
 
+
+def _numbers(steps: Steps) -> Frames:
+    counters = {name: getattr(steps, name) for name in ("taken", "epoch", "batch", "batches", "size")}
+    frames = {name: values.astype(np.uint32) for name, values in (counters | {"next": steps.taken + 1}).items()}
+    for name, pairs in (("p", steps.params), ("gradient", steps.gradient), ("new", steps.new_params)):
+        frames |= {f"{name}{axis}": pairs[:, axis] for axis in (0, 1)}
+    return frames | {"batch_loss": steps.batch_loss, "rate": steps.rate, "progress": steps.progress}
+
+
+def _panels(landscape: Landscape, view: View, steps: Steps, loss: Array) -> tuple[Scene, Frames]:
+    """For each parameter, its profile and each batch's slice. Slices are shares of the panel's height."""
     profiles = [landscape.profile(axis, view) for axis in (0, 1)]
     top = 1.25 * max(loss.max(), steps.batch_loss.max(), *(np.median(lowest) for _, lowest in profiles), 1e-300)
+    scene: Scene = {"panel_domain": [0, top]}
+    frames: Frames = {}
     for axis, (values, lowest) in enumerate(profiles):
-        offsets = np.ptp(view[axis]) * np.sign(u := np.linspace(-1, 1, 21)) * u**2  # finest near the ball
+        offsets = np.ptp(view[axis]) * SLICE
         slices = batch_losses(landscape, steps.sketches, steps.starts, steps.params, axis, offsets)
-        slices += (steps.batch_loss - slices[:, 10])[:, None]  # a sketch can be a little off; the point is exact
+        slices += steps.batch_loss[:, None] - slices[:, SLICE == 0]  # a sketch can be a little off; the point is exact
         frames[f"slice{axis}"] = (slices / top).clip(max=1000).astype(np.float32)
-        frames |= {f"p{axis}": steps.params[:, axis], f"new{axis}": steps.new_params[:, axis]}
-        frames[f"gradient{axis}"] = steps.gradient[:, axis]
         scene |= {f"offsets{axis}": offsets, f"profile_at{axis}": values, f"profile{axis}": lowest.clip(max=1000 * top)}
-    return Film(plain(scene | data_scene | {"panel_domain": [0, top]}), frames, grid, exact is not None)
+    return scene, frames
 
 
-def plain(scene: Scene) -> Scene:
-    """With lists in place of arrays."""
-    return {name: value.tolist() if isinstance(value, np.ndarray) else value for name, value in scene.items()}
-
-
-def data_url(picture: bytes) -> str:
-    kind = "png" if picture.startswith(b"\x89PNG") else "jpeg"
-    return f"data:image/{kind};base64,{base64.b64encode(picture).decode()}"
-
-
-def surface_scene(landscape: Landscape, view: View) -> tuple[Scene, Array]:
-    """The surface as a picture in bands of equal ratio, and a coarse grid of its losses."""
-    grid = landscape.surface(view).clip(1e-300, 1e300)
-    high = float(grid.max())
-    low = min(max(float(grid.min()), high / 300), high / 1.001)
-    height = np.log(grid[::-1] / low) / np.log(high / low) * len(SURFACE)
-    smooth = Image.fromarray(height.clip(-1).astype(np.float32)).resize((400, 400), Image.Resampling.BILINEAR)
-    image = Image.fromarray(np.asarray(smooth).clip(0, len(SURFACE) - 1).astype(np.uint8))
-    image.putpalette(bytes.fromhex("".join(SURFACE).replace("#", "")))
-    image.save(file := io.BytesIO(), "PNG", compress_level=1)
-    best = landscape.problem.optimum.params
-    scene = {
-        "surface": [data_url(file.getvalue())],
-        "surface_ticks": [low, float(np.sqrt(low) * np.sqrt(high)), high],
-        "surface_domain": [low, high],
-        "domain0": list(view[0]),
-        "domain1": list(view[1]),
-        "best0": [] if best is None else [float(best[0])],
-        "best1": [] if best is None else [float(best[1])],
-    }
-    coarse = spread(len(grid), 72)
-    return scene, grid[np.ix_(coarse, coarse)].clip(max=1e38).astype(np.float32)
-
-
-def log_domain(losses: Sequence[Array]) -> list[float]:
-    """Limits for a logarithmic axis, which cannot reach zero."""
-    values = np.concatenate(losses)
-    high = max(float(values.max()), 1e-300)
-    return [max(float(values.min()), high * 1e-12) / 1.3, high * 1.3]
-
-
-def _memory(run: Run, steps: Steps) -> dict[str, Array]:
+def _memory(run: Run, steps: Steps) -> Frames:
     """The optimizer's memory before and after each step."""
     names, kept = OPTIMIZERS[run.settings.optimizer].memory, run.history.memories
     padded = np.concatenate([np.zeros((1, len(names), 2)), kept.reshape(len(kept), len(names), 2)])
@@ -122,72 +82,3 @@ def _memory(run: Run, steps: Steps) -> dict[str, Array]:
         for age, later in (("old_", 0), ("", 1))
         for axis in (0, 1)
     }
-
-
-def _path_scene(run: Run) -> Scene:
-    shown = early_and_spread(len(run.history.path), MAX_PATH)
-    return {"path0": run.history.path[shown, 0], "path1": run.history.path[shown, 1], "path_step": run.steps[shown]}
-
-
-def _loss_scene(run: Run, steps: Steps, loss: Array, progress: Array, test: Dataset | None) -> Scene:
-    history = run.history
-    shown = early_and_spread(len(history.epoch_loss) + 1, MAX_PATH)
-    epochs = np.minimum(shown, progress[-1])
-    by_epoch = np.append(history.start_loss, history.epoch_loss)[shown]
-    noisy = np.flatnonzero(steps.batches[:-1] > 1)
-    held_out = np.zeros(0)
-    if test:
-        ends = history.path[np.searchsorted(history.steps, np.append(0, history.epoch_end)[shown])]
-        design = run.design(test.x)
-        held_out = np.array([run.problem.cost.value(design @ point, test.y).mean() for point in ends])
-    domain = log_domain([by_epoch, loss, held_out, steps.batch_loss[noisy].clip(min=by_epoch.min() / 30)])
-    return {
-        "epochs": epochs,
-        "epoch_loss": by_epoch.clip(min=domain[0]),
-        "test_epochs": epochs[: len(held_out)],
-        "test_loss": held_out.clip(min=domain[0]),
-        "batch_epochs": progress[noisy].round(4),
-        "batch_loss": steps.batch_loss[noisy].clip(min=domain[0]),
-        "epoch_domain": [0, max(float(progress[-1]), 1e-3)],
-        "loss_domain": domain,
-    }
-
-
-def drawn_rows(data: Dataset) -> Indices:
-    """Rows to draw: a fixed random sample, plus the extremes."""
-    if len(data) <= MAX_POINTS:
-        return np.arange(len(data))
-    extremes = [data.x[:, 0].argmin(), data.x[:, 0].argmax(), data.y.argmin(), data.y.argmax()]
-    return np.union1d(np.random.default_rng(0).choice(len(data), MAX_POINTS - 4, replace=False), extremes)
-
-
-def _data_scene(run: Run, steps: Steps) -> tuple[Scene, NDArray[np.uint16]]:
-    """The rows behind the curve, and for each frame the ones to highlight, as positions in a pool of rows."""
-    data, scaling, drawn = run.data, run.problem.scaling, drawn_rows(run.data)
-    x, most = data.x[:, 0], 100 if len(data) <= MAX_POINTS else 30
-    everything = drawn[spread(len(drawn), most)]
-    batches = [everything if rows is None else rows[:most] for rows in steps.rows[:-1]]
-    batches.append(everything if steps.batches[-1] == 1 else everything[:0])
-    pool, places = np.unique(np.concatenate(batches), return_inverse=True)
-    lengths = np.array([len(batch) for batch in batches])
-    highlighted = np.full((len(batches), max(1, lengths.max())), NO_ROW, np.uint16)
-    highlighted[np.arange(highlighted.shape[1]) < lengths[:, None]] = places
-
-    x_domain = [0.0, 1.0] if data.row_name == "picture" else _padded(x[drawn])
-    bounded = np.isfinite(run.problem.model.y_range).all()
-    return {
-        "x": x[drawn],
-        "y": data.y[drawn],
-        "pool_x": x[pool],
-        "pool_y": data.y[pool],
-        "x_domain": x_domain,
-        "y_domain": [-0.1, 1.25] if bounded or data.classes else _padded(data.y[drawn]),
-        "curve_x": np.linspace(x_domain[0], x_domain[1], 121 if bounded else 2),
-        "x_mean": float(scaling.mean[0]) if scaling else 0,
-        "x_scale": float(scaling.matrix[0, 0]) if scaling else 1,
-    }, highlighted
-
-
-def _padded(values: Array) -> list[float]:
-    margin = 0.08 * float(np.ptp(values)) or 1
-    return [float(values.min()) - margin, float(values.max()) + margin]

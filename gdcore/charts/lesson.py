@@ -3,8 +3,9 @@
 import altair as alt
 
 from gdcore.charts.colours import BALL, BATCH, BEST, INK, MODEL, MUTED, SURFACE
-from gdcore.charts.film import NO_ROW, film_of
+from gdcore.charts.film import film_of
 from gdcore.charts.marks import Key, axes, figure, legend, moment, rows, still
+from gdcore.charts.scene import NO_ROW
 from gdcore.errors import InputError
 from gdcore.models import Model
 from gdcore.run import Run
@@ -72,7 +73,7 @@ def fit_chart(model: Model, x_name: str, y_name: str, has_best: bool) -> alt.Lay
         rows(x="fixed.picture_x", y="fixed.picture_y", url="fixed.pictures")
         .mark_image(width=44, height=44, yOffset=-29)
         .encode(url="url:N", **on),
-        rows(x="fixed.x", y="fixed.y").mark_circle(color=MUTED, size=28, opacity=0.55).encode(**on),
+        rows(x="fixed.x", y="fixed.y").mark_circle(color=MUTED, size=28, opacity=1, fillOpacity=0.55).encode(**on),
         best.mark_line(color=BEST, strokeDash=[6, 4], clip=True).encode(**on),
         batch.mark_rule(color=BATCH, strokeWidth=2, clip=True).encode(y2="on_curve:Q", key="slot:N", **on),
         rows(x="isValid(now.p0) && fixed.curve_x")
@@ -122,7 +123,7 @@ def surface_chart(names: list[str], has_best: bool, draggable: bool) -> alt.Laye
         "The loss for every pair of parameters, with the path of descent, the ball and the downhill direction.",
         TALL,
         *terrain(names),
-        path.mark_line(color=BALL, strokeWidth=1.2, strokeDash=[3, 2], opacity=0.7).encode(order="step:Q", **on),
+        path.mark_line(color=BALL, strokeWidth=1.2, strokeDash=[3, 2], strokeOpacity=0.7).encode(order="step:Q", **on),
         travelled.mark_line(color=BALL, strokeWidth=2.5, strokeJoin="round").encode(order="step:Q", **on),
         moment(f"{STEPPING} && (now.gradient0 || now.gradient1)", x="now.p0", y="now.p1")
         .transform_calculate(angle=f"atan2({right}, {up}) * 180 / PI")
@@ -142,7 +143,7 @@ def loss_chart(held_out: bool) -> alt.LayerChart:
         "The loss on all rows after each epoch, in front of the noisier loss of each batch.",
         SHORT,
         rows(x="fixed.batch_epochs", y="fixed.batch_loss")
-        .mark_line(color=BATCH, strokeWidth=0.7, opacity=0.5)
+        .mark_line(color=BATCH, strokeWidth=0.7, strokeOpacity=0.5)
         .encode(**on),
         rows(x="fixed.epochs", y="fixed.epoch_loss").mark_line(color=MODEL, strokeWidth=2.5).encode(**on),
         rows(x="fixed.test_epochs", y="fixed.test_loss").mark_line(color=BEST, strokeDash=[6, 4]).encode(**on),

@@ -9,7 +9,7 @@ import numpy as np
 
 from gdcore.arrays import Array
 from gdcore.charts.colours import BALL, BATCH, BEST, INK, MODEL, MUTED, SURFACE
-from gdcore.charts.film import drawn_rows
+from gdcore.charts.scene import drawn_rows
 from gdcore.run import Run
 from gdcore.study.sweep import Cell
 

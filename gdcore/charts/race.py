@@ -7,16 +7,17 @@ import numpy as np
 
 from gdcore.arrays import Array, early_and_spread
 from gdcore.charts.colours import INK, RACERS
-from gdcore.charts.film import Film, log_domain, plain, surface_scene
+from gdcore.charts.film import Film
 from gdcore.charts.lesson import SCALE_ROOM, terrain
 from gdcore.charts.marks import axes, figure, rows
+from gdcore.charts.scene import log_domain, plain, surface_scene
 from gdcore.run import Run
 from gdcore.study.landscape import Landscape, view_of
 
 LETTERS = "ABCDEF"
 DASHES = ([1, 0], [7, 3], [2, 2], [9, 3, 2, 3], [4, 4], [12, 3])
 AXES = {"steps": "steps", "rows": "rows seen"}
-MAX_TICKS, MAX_PATH = 1200, 300
+MAX_TICKS, MAX_PATH = 1200, 200
 
 
 def effort(run: Run, axis: str) -> Array:

@@ -19,6 +19,7 @@ class Steps:
     epoch: Indices  # from 1
     batch: Indices  # from 1, within the epoch
     batches: Indices  # in that epoch
+    progress: Array  # in epochs
     size: Indices
     rate: Array
     params: Array
@@ -35,7 +36,7 @@ def steps_of(run: Run, landscape: Landscape, moments: Indices, keep_rows: int = 
     history, problem, last = run.history, run.problem, len(run.history.path) - 1
     taken, params = history.steps[moments], history.path[moments]
     epoch = np.searchsorted(history.epoch_end, taken, side="right").clip(max=len(history.epoch_end) - 1)
-    counts = history.epoch_batches[epoch]
+    counts, within_epoch = history.epoch_batches[epoch], taken - np.append(0, history.epoch_end)[epoch]
     gradient = np.vstack([history.gradients[moments[:-1]], problem.gradient(params[-1])])
 
     wanted, whole_loss = set(taken[:-1].tolist()), np.append(history.start_loss, history.epoch_loss)
@@ -64,8 +65,9 @@ def steps_of(run: Run, landscape: Landscape, moments: Indices, keep_rows: int = 
     return Steps(
         taken=taken,
         epoch=epoch + 1,
-        batch=np.minimum(taken - np.append(0, history.epoch_end)[epoch] + 1, counts),
+        batch=np.minimum(within_epoch + 1, counts),
         batches=counts,
+        progress=epoch + within_epoch / counts,
         size=sizes,
         rate=history.epoch_rate[epoch],
         params=params,

@@ -3,8 +3,8 @@
 import numpy as np
 import streamlit as st
 
-from gdcore.charts.film import data_url
 from gdcore.charts.plots import confusion_chart, training_chart
+from gdcore.charts.scene import data_url
 from gdcore.errors import InputError
 from gdcore.photos import model_file
 from gdcore.photos.classifier import Classifier

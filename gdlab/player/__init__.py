@@ -10,7 +10,8 @@ from typing import Any
 
 import streamlit as st
 
-from gdcore.charts.film import Film, Scene
+from gdcore.charts.film import Film
+from gdcore.charts.scene import Scene
 
 SPEEDS = (1, 3, 10, 30, 60, 240)  # frames a second
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from gdcore.charts.film import data_url
+from gdcore.charts.scene import data_url
 from gdcore.photos.network import Network
 from gdcore.photos.photo import Photo
 from gdlab.answers import Answer, as_results_csv, lesson_answer

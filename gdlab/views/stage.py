@@ -8,13 +8,14 @@ from typing import Any
 
 import streamlit as st
 
-from gdcore.charts.film import MAX_FRAMES, MAX_POINTS, Scene, data_url, film_of
+from gdcore.charts.film import MAX_FRAMES, film_of
+from gdcore.charts.scene import MAX_POINTS, Scene, data_url
 from gdcore.models import Model
 from gdcore.run import Run
 from gdcore.settings import Settings
 from gdcore.training import train
 from gdlab import player
-from gdlab.budget import affordable
+from gdlab.budget import affordable, taking_turns
 from gdlab.lessons import Lesson
 from gdlab.views.arithmetic import status_line, step_sums
 from gdlab.visit import visit
@@ -34,6 +35,7 @@ class Take:
 
 
 def take_of(lesson: Lesson, settings: Settings) -> Take:
+    @taking_turns()
     def compute() -> Take:
         within_budget, note = affordable(settings, len(lesson.data))
         run = train(lesson.data, within_budget)

@@ -1,6 +1,8 @@
-"""The same front page drawn the usual way: charts rebuilt around their data on each rerun, with `st.altair_chart`."""
+"""The front page with its charts rebuilt by Altair on each rerun and sent through `st.altair_chart`.
 
-import json
+One changing number stands in for the data that such charts would carry, which flatters the baseline.
+"""
+
 import runpy
 from typing import Any
 
@@ -14,12 +16,10 @@ from gdlab.visit import visit
 
 
 def side_by_side(charts: dict[str, Any], *names: str) -> None:
-    scene = json.loads(visit().remembered["take"][1].packed.header)["scene"]
+    this_run = alt.param(name="run", value=id(visit().remembered["take"][1])).param
     for name, column in zip(names, st.columns(len(names), gap="medium"), strict=True):
-        chart = charts[name]
-        own = {key: value for key, value in scene.items() if key != "surface" or name == "surface"}
-        params = [alt.param(name="fixed", value=own).param if p.name == "fixed" else p for p in chart.params]
-        column.container(key=f"chart-{name}").altair_chart(chart.properties(params=params), width="stretch")
+        chart = charts[name].properties(params=[*charts[name].params, this_run])
+        column.container(key=f"chart-{name}").altair_chart(chart, width="stretch")
 
 
 vars(stage).update(_specs=lesson_charts, side_by_side=side_by_side)
