@@ -121,6 +121,21 @@ def test_the_whole_journey(visit, public, network):
         expect(step).to_have_value(reached)
 
 
+def test_controls_show_the_settings_in_use_on_every_page(visit):
+    page = visit("?data=Line&b1=0&rate=0.3&seed=4")
+    slope = page.get_by_role("slider", name="Start b1")
+    page.get_by_text("More settings").click()
+    page.get_by_text("Standardise x").click()  # the same start, between new limits
+    page.wait_for_url(re.compile("standardise=on"))
+    for name in ("Lesson", "Race", "Photos", "Lesson"):
+        page.get_by_role("link", name=name).first.click()
+        wait_until_idle(page)
+        if name != "Photos":
+            expect(slope).to_have_value("0")
+            expect(page.get_by_role("combobox", name="Data set")).to_have_value("Line")
+            assert setting(page, "seed") == "4"
+
+
 def test_a_finger_drags_the_ball(visit):
     page = visit(width=390, has_touch=True, is_mobile=True)
     page.locator(BALL).scroll_into_view_if_needed()

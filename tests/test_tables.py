@@ -125,7 +125,7 @@ def test_ambiguous_numbers_are_asked_about():
         (b"PK\x03\x04 broken", "damaged"),
         (workbook(a=[["x", "y"], [1, 2], *[[]] * 5000, {"XFD": 1}]), "stray cells"),
     ],
-    ids=range(12),
+    ids=lambda value: value[:30] if isinstance(value, str) else "bytes",
 )
 def test_unusable_tables_name_the_cause(text, message):
     with pytest.raises(InputError, match=message):

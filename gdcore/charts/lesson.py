@@ -93,7 +93,7 @@ def terrain(names: list[str]) -> list[alt.Chart]:
     scale = alt.Scale(type="log", domain=alt.ExprRef("fixed.surface_domain || [1, 2]"), range=list(SURFACE), nice=False)
     guide = alt.Legend(
         title="loss",
-        format=".2~g",
+        labelExpr="format(datum.value, datum.value >= 1e-3 && datum.value < 1e5 ? '.2~r' : '.0e')",
         values=alt.ExprRef("fixed.surface_ticks || []"),
         gradientOpacity=1,
         gradientThickness=10,

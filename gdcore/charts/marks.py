@@ -37,22 +37,25 @@ def axes(
     def scale(domain: str, kind: Any) -> alt.Scale:
         return alt.Scale(domain=alt.ExprRef(f"fixed.{domain} || [1, 2]"), nice=False, type=kind)
 
-    def axis(extent: int) -> alt.Axis:
+    def axis(extent: int, ticks: int = 5) -> alt.Axis:
         label = "datum.label ? format(datum.value, abs(datum.value) >= 1e6 || (datum.value && abs(datum.value) < 1e-4)"
         label += " ? '.5~e' : '.7~g') : ''"
         return alt.Axis(
-            tickCount=5,
+            tickCount=ticks,
             labelExpr=label,
             minExtent=extent,
             maxExtent=extent,
-            labelOverlap=True,
+            labelOverlap="greedy",
+            labelSeparation=6,
             labelPadding=5,
             titlePadding=2,
             titleLimit=260,
         )
 
     return {
-        "x": alt.X("x:Q", title=x_title, scale=scale(x_domain, x_type), axis=axis(20)),
+        "x": alt.X(
+            "x:Q", title=x_title, scale=scale(x_domain, x_type), axis=axis(20, ticks=12 if x_type == "sqrt" else 5)
+        ),
         "y": alt.Y("y:Q", title=y_title, scale=scale(y_domain, y_type), axis=axis(46)),
     }
 

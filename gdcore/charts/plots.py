@@ -35,7 +35,7 @@ def sweep_chart(cells: list[Cell], measure: str, limit: float | None) -> alt.Lay
     values = [record["value"] for record in records if record["value"]] or [1]
     domain = [min(values), max(float(np.quantile(values, 0.9)), 1.01 * min(values))]
 
-    table = _table(records, MEASURES[measure], "One cell for each learning rate and batch size.", 450)
+    table = _table(records, MEASURES[measure], "One cell for each learning rate and batch size.", 480)
     across = alt.Scale(type="log", domain=[edges[0], edges[-1]], nice=False)
     axis = alt.Axis(values=[rate for rate in rates if f"{rate:e}"[0] == "1"], format="~g", grid=False)
     down = alt.Y("batch_size:O", title="batch size", sort="descending")
@@ -47,24 +47,23 @@ def sweep_chart(cells: list[Cell], measure: str, limit: float | None) -> alt.Lay
         alt.Tooltip("steps:Q"),
         alt.Tooltip("diverged:Q", title="seeds diverged"),
     ]
+    squares = table.encode(
+        x=alt.X("left:Q", title="learning rate (log scale)", scale=across, axis=axis), x2="right:Q", y=down
+    )
     layers = [
-        table.mark_rect(stroke="white", strokeWidth=1, cursor="pointer", invalid=None)
-        .encode(
-            x=alt.X("left:Q", title="learning rate (log scale)", scale=across, axis=axis),
-            x2="right:Q",
-            y=down,
-            color=alt.when("isValid(datum.value)")
-            .then(alt.Color("value:Q", scale=colours, legend=guide))
-            .otherwise(alt.value(alt.ExprRef("datum.sign == '×' ? '#f3b7ad' : '#b9bdc4'"))),
-            tooltip=tips,
-        )
+        squares.mark_rect(stroke="white", color=alt.ExprRef("datum.sign == '×' ? '#f3b7ad' : '#b9bdc4'"), aria=False),
+        squares.transform_filter("isValid(datum.value)")
+        .mark_rect(stroke="white", aria=False)
+        .encode(color=alt.Color("value:Q", scale=colours, legend=guide)),
+        table.mark_text(color=INK, fontSize=15, dx=-5, aria=False).encode(x="rate:Q", y=down, text="sign:N"),
+        squares.mark_rect(fillOpacity=0, cursor="pointer")
+        .encode(tooltip=tips)
         .add_params(alt.selection_point("cell", fields=["rate", "batch_size"])),
-        table.mark_text(color=INK, fontSize=15).encode(x="rate:Q", y=down, text="sign:N"),
     ]
     if limit:
         line = alt.Chart({"values": [{"rate": limit, "text": f"stability limit {limit:.5g}"}]}).encode(x="rate:Q")
         layers += [
-            line.mark_rule(color=BALL, strokeWidth=3, strokeDash=[6, 3]),
+            line.mark_rule(color=BALL, strokeWidth=2, strokeDash=[6, 3]),
             line.mark_text(color=BALL, y=-9, fontWeight="bold", align="right", dx=20).encode(text="text:N"),
         ]
     return alt.LayerChart(layer=layers)
@@ -94,7 +93,7 @@ def residual_chart(run: Run) -> alt.LayerChart:
     rows = drawn_rows(run.data)
     x, errors = run.data.x[rows, 0], run.data.y[rows] - run.predict(run.data.x[rows])
     records = [{"x": a, "error": b} for a, b in zip(x.tolist(), errors.tolist(), strict=True)]
-    dots = _table(records, "Residuals", "What the fit leaves unexplained in each row.", 260).encode(
+    dots = _table(records, "Residuals", "What the fit leaves unexplained in each row.", 300).encode(
         x=alt.X("x:Q", title=run.data.x_name, scale=alt.Scale(zero=False), axis=alt.Axis(format="~g")),
         y=alt.Y("error:Q", title="actual − predicted", axis=alt.Axis(format="~g")),
     )

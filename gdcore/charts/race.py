@@ -49,7 +49,10 @@ def race_film(runs: dict[str, Run], landscape: Landscape, axis: str) -> Film:
     balls, line = np.stack(moving, axis=1), np.vstack(lines)
     scene |= {"path0": line[:, 0], "path1": line[:, 1], "spent": line[:, 2], "loss": line[:, 3].clip(min=domain[0])}
     scene |= {"racer": [LETTERS[int(k)] for k in line[:, 4]], "racers": list(runs)}
-    scene |= {"loss_domain": domain, "spent_domain": [0, max(1, float(ticks[-1]))]}
+    scene |= {
+        "loss_domain": domain,
+        "spent_domain": [-0.002 * max(1, float(ticks[-1])), 1.08 * max(1, float(ticks[-1]))],
+    }
     frames = {"p0": balls[..., 0], "p1": balls[..., 1], "spent": balls[..., 2], "loss": balls[..., 3]}
     epoch = ticks / max(1, ticks[-1]) * max(len(run.epoch_loss) for run in runs.values())
     counters = {"taken": ticks.round().astype(np.uint32), "epoch": epoch.astype(np.uint32)}

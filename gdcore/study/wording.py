@@ -6,7 +6,8 @@ from gdcore.run import Run
 
 
 def number(value: float, digits: int = 4) -> str:
-    return "−" * bool(value < 0) + f"{abs(value):.{digits}g}"
+    size = rounded(abs(value), digits)
+    return "−" * bool(value < 0) + (f"{size:.0f}" if 10**digits <= size < 1e9 else f"{size:.{digits}g}")
 
 
 def rounded(value: float, digits: int = 2) -> float:

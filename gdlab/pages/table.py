@@ -97,7 +97,8 @@ def lesson_of(selection: Selection, source: Address) -> Lesson:
     model = "sigmoid" if np.isin(data.y, (0, 1)).all() else "linear"
     data.problem(model, standardise=True)  # explains data that cannot be fitted
     loss = "cross_entropy" if model == "sigmoid" else "squared"
-    defaults = Settings(model, loss, "sgd", None, *default_shape(len(data)), standardise=True)
+    start = (0, 0) if model == "sigmoid" else (float(data.y.min()), 0)  # a flat line that is in view
+    defaults = Settings(model, loss, "sgd", None, *default_shape(len(data)), start=start, standardise=True)
     goal = f"Predict {literal(data.y_name)} from {literal(data.x_name)}."
     return Lesson(OWN_TABLE, goal, data, defaults, test=test, source=source)
 

@@ -42,7 +42,7 @@ def step_sums(run: Run) -> str:
             epoch {value("epoch", 0)} of {len(run.epoch_loss):,},
             batch {value("batch", 0)} of {value("batches", 0)}, with {value("size", 0)} {row}s.</p>
         <p class='ended'><b>The run has ended.</b> Go back a step to see its arithmetic.</p>
-        <div class='rule'>{";&ensp; ".join(rules)}</div>
+        <div class='rule'>{"".join(f"<span>{rule}</span>" for rule in rules)}</div>
         <div class='parameters'>{"".join(sums(*pair) for pair in enumerate(run.problem.model.parameters))}</div>
         <small>The <b>gradient</b> is the slope of the loss along a parameter. A <b>step</b> moves both parameters
             against it, using one <b>batch</b> of {row}s. An <b>epoch</b> is one pass through all the batches.</small>

@@ -19,8 +19,7 @@ def bound(key: str, value: object, resets: tuple[str, ...] = (), text: Callable[
 
 def shown(key: str, value: object, on_change: Callable[[Any], None]) -> Any:
     """Keyword arguments that make a widget show `value`, and report a new one."""
-    if st.session_state.get(key, ...) != value:
-        st.session_state[key] = value
+    st.session_state[key] = value  # even if unchanged: a new page or new limits would show the widget's default
     return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
 
 

@@ -20,6 +20,8 @@ h1 { font-size: clamp(1.6rem, 3vw, 2.1rem) !important; padding: 0.4rem 0 !import
 div:has(> .st-key-controls) { position: sticky; top: 3.75rem; z-index: 90; }
 [class*="st-key-chart-"] .stElementToolbar { top: -0.4rem !important; }
 .st-key-chart-surface svg image { cursor: crosshair; }
+[data-testid="stExpandSidebarButton"] { width: auto; padding-right: 0.5rem; }
+[data-testid="stExpandSidebarButton"]::after { content: "Menu"; margin-left: 0.25rem; }
 [data-testid="stCaptionContainer"] { opacity: 0.8; }
 </style>"""
 
