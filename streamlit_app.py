@@ -10,7 +10,7 @@ def front_page() -> None:
     lesson = sidebar.choose_lesson()
     st.markdown(
         f"{lesson.goal} Drag the ball to make the *loss* (how wrong the curve is) small by hand, then press **Play** "
-        "to watch gradient descent do it."
+        "to watch *gradient descent* do it in small steps downhill."
     )
     settings = sidebar.choose_settings(lesson)
     take = stage.take_of(lesson, settings)

@@ -81,8 +81,8 @@ class Dataset:
     def split(self, test_share: float, seed: int) -> tuple["Dataset", "Dataset"]:
         """Random training rows and held-out rows."""
         held_out = np.random.RandomState(seed).permutation(len(self)) < max(1, round(test_share * len(self)))
-        training, test = (replace(self, x=self.x[rows], y=self.y[rows]) for rows in (~held_out, held_out))
-        return training, test
+        training = replace(self, x=self.x[~held_out], y=self.y[~held_out], row_name=f"training {self.row_name}")
+        return training, replace(self, x=self.x[held_out], y=self.y[held_out])
 
     def check_learnable(self, model: Model) -> None:
         """Explain data that no one curve fits best."""

@@ -21,6 +21,7 @@ def sigmoid(z: Array) -> Array:
 class Model:
     name: str
     parameters: tuple[str, str]  # their names, when there is one x column
+    roles: tuple[str, str]  # what each sets
     design: Callable[[Array], Array]  # the inputs, with a constant column for the bias
     activate: Callable[[Array], Array]  # score -> prediction
     curve: str  # the same prediction as a Vega expression, for the browser to draw
@@ -31,6 +32,7 @@ class Model:
 LINEAR = Model(
     name="linear",
     parameters=("b0", "b1"),
+    roles=("its height at x = 0", "its slope"),
     design=lambda x: np.column_stack([np.ones(len(x)), x]),
     activate=identity,
     curve="({0} + {1} * {x})",
@@ -40,6 +42,7 @@ LINEAR = Model(
 SIGMOID = Model(
     name="sigmoid",
     parameters=("w", "b"),
+    roles=("how steep it is", "how far to the right it sits"),
     design=lambda x: np.column_stack([x, -np.ones(len(x))]),  # note: minus b
     activate=sigmoid,
     curve="(1 / (1 + exp(-({0} * {x} - {1}))))",

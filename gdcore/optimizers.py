@@ -58,7 +58,9 @@ class Optimizer:
 
 _VELOCITY = (("velocity", "0.9 × [old velocity] + [gradient]"),)
 OPTIMIZERS = {
-    "sgd": Optimizer("SGD", "steps straight against the gradient", sgd, (), "[gradient]", 2, 1),
+    "sgd": Optimizer(
+        "SGD", "(stochastic gradient descent) steps straight against the gradient", sgd, (), "[gradient]", 2, 1
+    ),
     "momentum": Optimizer(
         "Momentum", "builds up speed, like a heavy ball", momentum, _VELOCITY, "[velocity]", 2 * 1.9, 0.5
     ),
@@ -91,7 +93,7 @@ OPTIMIZERS = {
     ),
     "adam": Optimizer(
         "Adam",
-        "joins momentum and RMSProp",
+        "combines momentum and RMSProp",
         adam,
         (
             ("mean", "0.9 × [old mean] + 0.1 × [gradient]"),

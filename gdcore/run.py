@@ -57,6 +57,12 @@ class Run:
         return judge(self.problem, self.settings, self.history)
 
     @property
+    def arrival(self) -> int | None:
+        """The steps taken when an epoch first ended as good as converged."""
+        ends = self.history.epoch_end[self.epoch_loss <= self.problem.good_enough]
+        return int(ends[0]) if len(ends) and self.problem.optimum.params is not None else None
+
+    @property
     def exact_params(self) -> tuple[float, ...] | None:
         """The best parameters, found without descent; None if there are no best ones."""
         best = self.problem.optimum.params

@@ -26,12 +26,14 @@ class Answer:
             "green": photo.green,
             "label": self.best.label,
             "probability": self.best.probability,
+            "curve_label": self.green and self.green.label,
+            "curve_probability": self.green and self.green.probability,
             "note": self.note,
         }
 
 
 def as_results_csv(records: list[dict[str, object]]) -> str:
-    header = ["file", "green", "label", "probability", "note", "error"]
+    header = ["file", "green", "label", "probability", "curve_label", "curve_probability", "note", "error"]
     return as_csv(header, ([record.get(name) for name in header] for record in records))
 
 

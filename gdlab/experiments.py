@@ -69,7 +69,6 @@ def facts_of(run: Run) -> SimpleNamespace:
     """What conditions and explanations can refer to. docs/teaching.md lists these."""
     problem, history = run.problem, run.history
     gradient, after_one = problem.gradient(history.path[0]), history.path[1]
-    arrivals = history.epoch_end[run.epoch_loss <= problem.good_enough]
     return SimpleNamespace(
         status=run.status,
         diagnosis=diagnose(run).kind,
@@ -78,7 +77,7 @@ def facts_of(run: Run) -> SimpleNamespace:
         best_loss=problem.optimum.loss,
         accuracy=run.accuracy(run.data),
         steps=int(run.steps[-1]),
-        steps_to_arrive=int(arrivals[0]) if len(arrivals) else np.inf,
+        steps_to_arrive=run.arrival or np.inf,
         jitter=float(run.epoch_loss[len(run.epoch_loss) // 2 :].std()),
         gradient0=gradient[0],
         gradient1=gradient[1],

@@ -50,6 +50,7 @@ class Visit:
     classifier: Classifier | None = None
     teaching: Teaching | None = None
     table_file: TableFile | None = None
+    experiment: int = 1
     predictions: dict[int, str] = field(default_factory=dict)  # by experiment
     remembered: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
 

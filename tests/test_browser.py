@@ -79,7 +79,7 @@ def choose(page, label, option):
 def test_the_whole_journey(visit, public, network):
     page = visit()
     status, step = page.locator(".status"), page.get_by_role("slider", name="Step")
-    expect(status).to_contain_text("sum L = 0.5885")
+    expect(status).to_contain_text("L = 0.5885")
     expect(page.locator(".sums")).to_contain_text("new w = 10 − 2 × (−0.1207) = 10.2414")
     page.wait_for_selector(BALL)
 
@@ -89,7 +89,7 @@ def test_the_whole_journey(visit, public, network):
     page.mouse.down()
     page.mouse.move(x + 10, y + 40, steps=3)
     assert all_differ(before[:2], drawings(page)[:2]) and len(page.sent) == sent
-    expect(status).to_contain_text("loss = ≈ 0.0")
+    expect(status).to_contain_text("≈ 0.0")
     page.mouse.up()
     page.wait_for_url(re.compile(r"&b=[5-8]"))
     assert centre(page, BALL) == pytest.approx((x + 10, y + 40), abs=2)

@@ -64,7 +64,10 @@ def test_every_page_on_every_data_set(page, data):
 
 def test_each_data_set_brings_its_defaults():
     app = open_page(rate="7", epochs="3")
-    widget(app.selectbox, "Data set").select("Line")
+    widget(app.button, "Reset").click()
+    assert current_run(run(app)).settings.rate == 2
+    widget(app.number_input, "Epochs").set_value(3)
+    widget(run(app).selectbox, "Data set").select("Line")
     settings = current_run(run(app)).settings
     assert (settings.model, settings.rate, settings.epochs, settings.start) == ("linear", 0.01, 100, (-0.5, 1.4))
     assert widget(app.selectbox, "Model").options == ["Line"] and "Least squares" in words(app)

@@ -93,7 +93,7 @@ def residual_chart(run: Run) -> alt.LayerChart:
     rows = drawn_rows(run.data)
     x, errors = run.data.x[rows, 0], run.data.y[rows] - run.predict(run.data.x[rows])
     records = [{"x": a, "error": b} for a, b in zip(x.tolist(), errors.tolist(), strict=True)]
-    dots = _table(records, "Residuals", "What the fit leaves unexplained in each row.", 300).encode(
+    dots = _table(records, "Leftover errors (residuals)", "What the fit leaves unexplained in each row.", 300).encode(
         x=alt.X("x:Q", title=run.data.x_name, scale=alt.Scale(zero=False), axis=alt.Axis(format="~g")),
         y=alt.Y("error:Q", title="actual − predicted", axis=alt.Axis(format="~g")),
     )
@@ -143,7 +143,10 @@ def confusion_chart(classes: list[str], pairs: list[tuple[str, str | None]]) -> 
     ]
     axis = alt.Axis(labelExpr="names[datum.value]", labelLimit=100, labelAngle=0 if len(classes) < 4 else -40)
     table = _table(
-        records, "Confusion matrix", "Held-out pictures by class and answer.", 190 + 30 * len(classes)
+        records,
+        "Who got which answer (confusion matrix)",
+        "Held-out pictures by class and answer.",
+        190 + 30 * len(classes),
     ).encode(
         x=alt.X("answer:O", title="the model's answer", axis=axis),
         y=alt.Y("truth:O", title="true class", axis=alt.Axis(labelExpr="names[datum.value]", labelLimit=100)),

@@ -58,7 +58,7 @@ def diagnose(run: Run) -> Diagnosis:
         return Diagnosis(
             "separated",
             f"Every {run.data.row_name} is on the right side of the curve: "
-            "the classes separate perfectly, so a steeper curve is always a little better and the best w is infinite.",
+            "the classes separate perfectly, so more steps only make it steeper and surer (the best w is infinite).",
         )
     if best.params is None and run.loss <= problem.good_enough:
         return Diagnosis("endless", "As good as it gets: the best curve is a sheer step, so the best w is infinite.")
@@ -79,7 +79,7 @@ def diagnose(run: Run) -> Diagnosis:
     if problem.condition_number > NARROW and limit and rate and rate > limit / 20:
         return Diagnosis(
             "valley",
-            f"Crawling along a narrow valley: it curves {number(problem.condition_number, 3)} times more across than "
+            f"Crawling along a narrow valley: it is {number(problem.condition_number, 2)} times more curved across than "
             "along, so a rate that is safe across it barely moves along it.",
         )
     return Diagnosis("slow", "Too slow: the ball was still on its way down when the epochs ran out.")

@@ -20,7 +20,7 @@ def show_outcome(experiment: Experiment, prediction: str) -> None:
     if prediction in right:
         st.success(f"**You predicted it.** {experiment.explain()}")
     else:
-        st.info(f"**A surprise: {' '.join(right)}.** {experiment.explain()}")
+        st.info(f"**Not quite. The answer is “{' '.join(right)}”.** {experiment.explain()}")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         title = st.radio("Watch", list(experiment.runs), len(experiment.runs) - 1, horizontal=True)
         lesson, settings = experiment.setup(title)
@@ -34,7 +34,8 @@ def main() -> None:
     st.title("Experiments")
     st.markdown("Say what you think will happen, then run it. Being wrong is the quickest way to learn.")
     known, read = experiments(), Reader(st.query_params)
-    number = read.get("experiment", within(Range("experiment", 1, len(known), whole=True)), 1)
+    number = read.get("experiment", within(Range("experiment", 1, len(known), whole=True)), visit().experiment)
+    visit().experiment = number
     sidebar.show_notes(read)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.selectbox(
@@ -48,16 +49,14 @@ def main() -> None:
 
     experiment, predictions = known[number - 1], visit().predictions
     st.markdown(experiment.intro)
-    choices, made = list(experiment.choices), predictions.get(number)
-    prediction = st.radio(
-        f"**{experiment.question}**", choices, choices.index(made) if made else None, disabled=bool(made)
-    )
-    if made:
+    if made := predictions.get(number):
+        st.markdown(f"**{experiment.question}** You said “{made}”.")
         show_outcome(experiment, made)
-    else:
-        st.button(
-            "Run it", type="primary", disabled=not prediction, on_click=predictions.update, args=({number: prediction},)
-        )
+        return
+    prediction = st.radio(f"**{experiment.question}**", list(experiment.choices), index=None)
+    st.button(
+        "Run it", type="primary", disabled=not prediction, on_click=predictions.update, args=({number: prediction},)
+    )
 
 
 main()

@@ -48,7 +48,7 @@ for column, (rung, title) in zip(st.columns(3, border=True), RUNGS.items(), stri
         column.progress(exam.accuracy, f"{PLACES[place]}: **{exam.accuracy:.1%}**")
         column.caption(f"Mistakes: {apples_wrong} of {apples} apples, {bananas_wrong} of {bananas} bananas")
 st.caption(
-    "Accuracy is the mean of the two fruits' shares, so guessing scores 50%. Test photos on white are video frames "
+    "Accuracy is the average of the apples' and the bananas' own, so guessing scores 50%. Test photos on white are video frames "
     "of the same fruit as in training, which flatters them."
 )
 
@@ -56,10 +56,10 @@ st.subheader("Why")
 place = st.radio("Test photos", list(PLACES), index=1, format_func=PLACES.__getitem__, horizontal=True)
 learned = results["features"][place]
 green = inputs(measured(), f"{place}_test", "green")[:, 0]
-left, right = st.columns(2)
+left, right = st.columns(2, gap="medium")
 left.altair_chart(overlap_chart(green, learned.labels, "Along green", "green fraction"))
 left.caption("Where the fruits share the same green, no curve can part them. Green mostly measures the backdrop.")
 right.altair_chart(overlap_chart(learned.scores, learned.labels, "Along the learned direction", "the neuron's score"))
-right.caption("Descent found a mix of the 1,024 features that puts apples below zero and bananas above.")
+right.caption("Descent found a mix of the 1,024 features that puts apples left of zero and bananas right of it.")
 st.page_link(page("teach"), label="Teach it classes of your own", icon=":material/add_a_photo:")
 st.caption("Measured on Fruits-360 (Muresan and Oltean) and the Grocery Store Dataset (Klasson and co-authors).")

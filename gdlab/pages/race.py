@@ -66,6 +66,10 @@ def race(lesson: Lesson, racers: dict[str, Settings]) -> tuple[dict[str, Run], s
     return {letter: train(lesson.data, replace(s, epochs=tightest.epochs)) for letter, (s, _) in afforded.items()}, note
 
 
+def arrival(run: Run, axis: str) -> float | None:
+    return None if run.arrival is None else float(effort(run, axis)[run.arrival])
+
+
 def chip(letter: str, text: str = "") -> str:
     style = f"background:{RACERS[LETTERS.index(letter)]};color:{INK};border-radius:1em;padding:1px 7px"
     return f"<span><b style='{style}'>{letter}</b> {text}</span>"
@@ -78,10 +82,9 @@ def show_card(letter: str, racer: Settings, run: Run, axis: str, removable: bool
 
         return shown(f"{field}_{letter}", getattr(racer, field), change)
 
-    arrivals = run.history.epoch_end[run.epoch_loss <= run.problem.good_enough]
     outcome = f"{diagnose(run).sentence.split(':')[0]}; final loss {number(run.loss)}."
-    if len(arrivals) and run.exact_params:
-        outcome += f" First within 1% of the best after {effort(run, axis)[arrivals[0]]:,.0f} {AXES[axis]}."
+    if spent := arrival(run, axis):
+        outcome += f" First within 1% of the best after {spent:,.0f} {AXES[axis]}."
     with st.container(border=True, width=330, gap="xsmall"):
         st.html(chip(letter, outcome))
         optimizer, batch = st.columns(2, wrap=False)
@@ -96,7 +99,7 @@ def show_card(letter: str, racer: Settings, run: Run, axis: str, removable: bool
         st.select_slider(f"Learning rate {letter}", options, format_func="{:.10g}".format, **control("rate"))
         st.caption(f"{OPTIMIZERS[racer.optimizer].title} {OPTIMIZERS[racer.optimizer].idea}.")
         without = {key: text for key, text in visit().address.items() if key != KEYS[letter]}
-        st.button(f"Remove {letter}", disabled=not removable, type="tertiary", on_click=visit().go_to, args=(without,))
+        st.button(f"Remove {letter}", disabled=not removable, on_click=visit().go_to, args=(without,))
 
 
 @st.cache_resource(max_entries=16, show_spinner=False)
@@ -136,6 +139,11 @@ def main() -> None:
         **bound("axis", axis),
     )
 
+    arrivals = {letter: spent for letter, run in runs.items() if (spent := arrival(run, axis))}
+    winners = [letter for letter, spent in arrivals.items() if spent == min(arrivals.values())]
+    lowest = min(runs, key=lambda letter: runs[letter].loss)
+    first = f"First to the bottom, in {AXES[axis]}: **{' and '.join(winners)}**. " if winners else ""
+    st.markdown(f"{first}Lowest final loss: **{lowest}**.")
     with st.container(horizontal=True):
         for letter, racer in racers.items():
             show_card(letter, racer, runs[letter], axis, removable=len(racers) > 1)

@@ -48,6 +48,8 @@ def main() -> None:
     lesson = sidebar.choose_lesson()
     settings = sidebar.choose_settings(lesson, without=("rate", "batch"))
     rows = len(lesson.data)
+    if rows < 10:
+        st.caption("Batch size matters more with more data. Try the Line data set too.")
     if rows > MAX_ROWS:
         st.info(
             f"A sweep makes hundreds of runs, so it takes tables of up to {MAX_ROWS:,} rows. This one has {rows:,}."
@@ -72,8 +74,8 @@ def main() -> None:
     for cell in clicked["selection"].get("cell") or []:
         open_run(lesson, settings, cell["rate"], cell["batch_size"])
     st.caption(
-        f"**×** diverged. **!** diverged for one seed. **·** never got within 1%. {describe(cells)} Each cell is the "
-        f"median of {SEEDS} seeds over {settings.epochs} epochs (a sweep runs at most {most_epochs}), "
+        f"**×** diverged. **!** diverged in one shuffle. **·** never got within 1%. {describe(cells)} Each cell is the "
+        f"middle result of {SEEDS} shuffles (seeds) over {settings.epochs} epochs (a sweep runs at most {most_epochs}), "
         "checked after each epoch."
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):

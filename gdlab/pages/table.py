@@ -132,7 +132,7 @@ def show_uses(run: Run) -> None:
     residuals.vega_lite_chart(spec=residual_chart(run).to_dict(validate=False), width="stretch")
     residuals.caption("A good fit leaves a shapeless cloud around zero. A bend means the data wants another curve.")
     x = prediction.number_input(
-        f"Predict for a new {literal(run.data.x_name)}",
+        f"Predict {literal(run.data.y_name)} when {literal(run.data.x_name)} is",
         -LARGEST,
         LARGEST,
         None,

@@ -69,7 +69,9 @@ def take_pictures(network: Network) -> None:
             st.camera_input("Each photo joins this class", key=uploads.key("camera"))
     with by_folder:
         st.file_uploader(
-            "Or a folder, with one sub-folder a class", accept_multiple_files="directory", key=uploads.key("folder")
+            "Or a folder, with a sub-folder for each class",
+            accept_multiple_files="directory",
+            key=uploads.key("folder"),
         )
         st.file_uploader("Or a zip of such a folder", type="zip", key=uploads.key("zip"))
 
@@ -77,9 +79,10 @@ def take_pictures(network: Network) -> None:
 def show_classes() -> None:
     gallery.show_failures(visit().albums["unsorted"])
     for name, album in list(classes.items()):
+        more = " (the last 10 are shown)" * (len(album.photos) > 10)
         with st.container(border=True):
             with st.container(horizontal=True, vertical_alignment="center"):
-                st.markdown(f"**{literal(name)}** · {len(album.photos):,} pictures", width="stretch")
+                st.markdown(f"**{literal(name)}** · {len(album.photos):,} pictures{more}", width="stretch")
                 st.button("Remove", key=f"remove {name}", type="tertiary", on_click=forget, args=(name,))
             if album.photos:
                 st.image([data_url(photo.thumbnail) for photo in album.photos[-10:]], width=56)
@@ -116,9 +119,11 @@ def train_or_load(network: Network) -> None:
 
 
 def show_teaching(teaching: Teaching) -> None:
-    st.info(f"{teaching.summary} The final model then learned from all {teaching.pictures:,} pictures.")
+    st.info(
+        f"A quarter of the pictures were *held out*: kept aside as a test. {teaching.summary} The final model then learned from all {teaching.pictures:,} pictures."
+    )
     trials = teaching.trials
-    left, right = st.columns(2)
+    left, right = st.columns(2, gap="medium")
     left.altair_chart(training_chart(teaching.losses))
     if not trials:
         return
@@ -179,7 +184,7 @@ def try_model(classifier: Classifier, network: Network) -> None:
 def main() -> None:
     st.title("Teach it your own classes")
     st.markdown(
-        "Give it two or more classes, with ten or more varied pictures of each. Descent trains one neuron a class on "
+        "Give it two or more classes, with ten varied pictures of each, or twenty for a fair test. Descent trains a neuron for each class on "
         "features that a network has learned. Your pictures stay in this visit, and nobody else sees them."
     )
     network, problem = uploads.network()

@@ -11,6 +11,7 @@ function written(value, digits, bracketed) {
 function fill(root) {
   const frame = document.body.value ?? {};
   root.toggleAttribute("data-ended", Boolean(frame.ended));
+  root.toggleAttribute("data-dragging", Boolean(frame.dragging));
   for (const slot of root.querySelectorAll(".value")) {
     const { name, digits } = slot.dataset;
     const text = written(frame[name], Number(digits), slot.parentElement.classList.contains("operand"));

@@ -11,9 +11,9 @@ def status_line(run: Run, exact_loss: bool) -> str:
     names = run.problem.model.parameters
     parts = [f"Step {value('taken', 0)} of {run.steps[-1]:,}"]
     parts += [f"{name} = {value(f'p{axis}')}" for axis, name in enumerate(names)]
-    parts.append(f"loss {'=' if exact_loss else '≈'} {value('loss')}")
+    parts.append(f"loss <span class='sign'>{'=' if exact_loss else '≈'}</span> {value('loss')}")
     if len(run.data) == 2:  # the fruit lesson speaks of the sum
-        parts.append(f"sum L = {value('total_loss')}")
+        parts.append(f"sum of both errors L = {value('total_loss')}")
     return "<p class='status'>" + "".join(f"<span>{part}</span>" for part in parts) + "</p>"
 
 
@@ -42,6 +42,7 @@ def step_sums(run: Run) -> str:
             epoch {value("epoch", 0)} of {len(run.epoch_loss):,},
             batch {value("batch", 0)} of {value("batches", 0)}, with {value("size", 0)} {row}s.</p>
         <p class='ended'><b>The run has ended.</b> Go back a step to see its arithmetic.</p>
+        <p class='dragging'><b>Let go</b> to start descent from here.</p>
         <div class='rule'>{"".join(f"<span>{rule}</span>" for rule in rules)}</div>
         <div class='parameters'>{"".join(sums(*pair) for pair in enumerate(run.problem.model.parameters))}</div>
         <small>The <b>gradient</b> is the slope of the loss along a parameter. A <b>step</b> moves both parameters

@@ -78,9 +78,10 @@ def show_uploads(take: Take) -> list[tuple[int, float]]:
 
 
 def _card(number: int, photo: Photo, answer: Answer) -> None:
+    marker = f"◆ {number} · " if answer.green else ""  # its diamond on the learner's curve
     with st.container(border=True, width=340, horizontal=True, wrap=False):
         st.image(data_url(photo.thumbnail), width=96, alt=f"Picture {number}")
-        lines = [f"**{literal(str(answer.best))}**", f"◆ {number} · {literal(photo.name)}"]
+        lines = [f"Best answer: **{literal(str(answer.best))}**", f"{marker}{literal(photo.name)}"]
         lines.append(f"Green fraction {photo.green:.3f}")
         if answer.green:
             lines.append(f"Your curve: {literal(str(answer.green))}")

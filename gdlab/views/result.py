@@ -25,14 +25,17 @@ def show_diagnosis(take: Take) -> None:
             _cure(take)
         cured_address, changes = st.session_state.get("cure", ({}, ""))
         if cured_address == visit().address:
-            st.info(literal(f"Cured, and checked by running it: {changes}."), icon=":material/healing:")
+            st.info(literal(f"Cured, and checked by running it. Changed: {changes}."), icon=":material/healing:")
 
 
 def show_result(take: Take) -> None:
     run, test = take.run, take.lesson.test
     model, data, exact = run.problem.model, run.data, run.exact_params
-    st.subheader("The result")
+    st.subheader(f"The result, after step {run.steps[-1]:,}")
     show_diagnosis(take)
+    with st.container():
+        if test and run.loss_on(test) > 2 * run.loss + 1e-9 * data.y.var():
+            st.warning("The held-out rows fit much worse than the training rows, so trust new predictions less.")
     st.code(formula(run), language=None, wrap_lines=True)
 
     rows = {"Descent": [*run.params, run.loss]}
@@ -40,7 +43,7 @@ def show_result(take: Take) -> None:
         rows["Least squares" if run.problem.cost.quadratic else "Exact fit"] = [*exact, run.problem.optimum.loss]
     lines = [["", *model.parameters, "loss"], ["---", *["--:"] * 3]]
     lines += [[name, *(number(value, 6) for value in values)] for name, values in rows.items()]
-    facts = [_score(run, "Training rows" if test else f"All {data.row_name}s", data)]
+    facts = [_score(run, f"All {data.row_name}s", data)]
     facts += [_score(run, "Held-out rows", test)] if test else []
     facts += [f"The sum of the two errors is L = {number(2 * run.loss)}."] * (len(data) == 2)
     facts.append(_valley(run))
@@ -74,8 +77,10 @@ def _score(run: Run, title: str, data: Dataset) -> str:
 
 def _valley(run: Run) -> str:
     problem, limit = run.problem, stable_rate(run)
-    text = f"The *condition number* is **{number(problem.condition_number, 3)}**: "
-    text += f"1 is a round bowl, and over {NARROW} a narrow valley."
+    if not problem.cost.quadratic and problem.condition_number < NARROW:  # the sigmoid's valley is no bowl
+        return ""
+    text = f"The valley's narrowness (*condition number*) is **{number(problem.condition_number, 3)}**; "
+    text += f"above {NARROW}, plain descent crawls."
     if limit and problem.cost.quadratic:
         text += f" With all rows in a batch, the largest stable rate is **{limit:.5g}**."
     return text

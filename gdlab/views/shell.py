@@ -22,6 +22,7 @@ div:has(> .st-key-controls) { position: sticky; top: 3.75rem; z-index: 90; }
 .st-key-chart-surface svg image { cursor: crosshair; }
 [data-testid="stExpandSidebarButton"] { width: auto; padding-right: 0.5rem; }
 [data-testid="stExpandSidebarButton"]::after { content: "Menu"; margin-left: 0.25rem; }
+[data-testid="stImageContainer"] { margin-right: 4px; }
 [data-testid="stCaptionContainer"] { opacity: 0.8; }
 </style>"""
 

@@ -44,7 +44,7 @@ def choose_lesson() -> Lesson:
         visit().publish(visit().address)
         where, what = ("table", "the table") if name == OWN_TABLE else ("teach", "the photos of")
         st.info(literal(f"This link needs {what} {wanted or 'your own'}. Uploads are never part of a link."))
-        st.page_link(page(where), label="Upload it here", icon=":material/upload:")
+        st.page_link(page(where), label=f"Upload here: {page(where).title}", icon=":material/upload:")
         st.stop()
     return lessons[name]
 
@@ -70,6 +70,8 @@ def choose_settings(lesson: Lesson, without: tuple[str, ...] = (), extras: Extra
         _descent(lesson, settings, without)
         with st.expander("More settings", expanded=lesson.name == OWN_TABLE):
             _rare(lesson, settings, without)
+        fresh = {"data": lesson.name, **lesson.source}
+        st.button("Reset the settings", icon=":material/restart_alt:", on_click=visit().go_to, args=(fresh,))
     return settings
 
 
@@ -84,16 +86,14 @@ def _title(name: str) -> str:
 
 
 def _start(lesson: Lesson, settings: Settings) -> None:
-    problem = lesson.landscape(settings).problem
+    problem, model = lesson.landscape(settings).problem, MODELS[settings.model]
     view = lesson.home_for(settings) or view_of(
         [np.zeros((1, 2))], problem, None if problem.cost.quadratic else ((-9, 9),) * 2
     )
-    meanings = {"w": "how steep the curve is", "b": "how far to the right it sits"}
-    meanings |= {"b0": "the line's height at x = 0", "b1": "the line's slope"}
-    for name, value, ends in zip(MODELS[settings.model].parameters, settings.start or (), view, strict=True):
+    for name, role, value, ends in zip(model.parameters, model.roles, settings.start or (), view, strict=True):
         st.slider(
             f"Start {name}",
-            help=f"The parameter {name} sets {meanings.get(name, 'the curve')}. Descent begins from this value.",
+            help=f"A parameter of the curve: it sets {role}. Descent begins from this value.",
             **slider_range(value, *ends),
             **bound(name, value),
         )

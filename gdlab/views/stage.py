@@ -71,18 +71,33 @@ def show(take: Take, photo_marks: Sequence[tuple[int, float]] = (), draggable: b
     names = run.problem.model, run.data.x_name, run.data.y_name
     specs = _specs(*names, run.exact_params is not None, lesson.test is not None, run.settings.standardise, draggable)
     side_by_side(specs, "fit", "surface")
+    st.caption(_reading_guide(run))
     player.readout(step_sums(run))
     side_by_side(specs, "loss", "panel0", "panel1")
 
     notes = [
-        "The two slope charts show where the gradient comes from: it is the tilt of the tangent to this batch's loss. "
-        "The solid curve is the *profile*: the loss on all rows, with the other parameter at its best."
+        "The slope charts show where the gradient comes from: it is the tilt of the line that touches this batch's "
+        "loss (the *tangent*). The solid curve (the *profile*) is the lowest loss on all the data at each value."
     ]
     if len(run.data) > MAX_POINTS:
         notes.append(f"The fit chart draws {MAX_POINTS} of the {len(run.data):,} rows; descent uses every row.")
     if len(run.steps) > MAX_FRAMES:
         notes.append(f"After step {MAX_FRAMES // 2}, playback skips some steps.")
     st.caption(" ".join(notes))
+
+
+def _reading_guide(run: Run) -> str:
+    model, settings = run.problem.model, run.settings
+    first, second = (f"**{name}** sets {role}" for name, role in zip(model.parameters, model.roles, strict=True))
+    text = f"Two numbers, the *parameters*, shape the curve: {first}, and {second}. "
+    text += "Each spot on the surface is one curve; paler is less wrong. "
+    if run.data.row_name == "picture":
+        text += "Screens mix white and yellow with green light, so both have a high green fraction. "
+    if settings.standardise:
+        text += "Descent works on standardised x, so its parameters differ from the result's, which are in x's units. "
+    if (landing := len(run.epoch_loss) - settings.epochs) > 0:
+        text += f"The automatic rate adds {landing} epoch(s) with all rows in one batch, to land exactly."
+    return text
 
 
 def side_by_side(specs: dict[str, Spec], *names: str) -> None:
