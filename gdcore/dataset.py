@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gdcore.arrays import Array
-from gdcore.errors import InputError, choose
-from gdcore.losses import LOSSES
+from gdcore.errors import InputError
+from gdcore.losses import LOSSES, loss_name
 from gdcore.models import MODELS, Model
 from gdcore.problem import Problem
-from gdcore.scaling import Scaling
+from gdcore.scaling import Scaling, rows_that_shape_a_sigmoid
 
 LARGEST = 1e30  # leaves room for the squares of a run that blows up
 
@@ -18,9 +18,11 @@ LARGEST = 1e30  # leaves room for the squares of a run that blows up
 def numbers(values: ArrayLike, name: str) -> Array:
     """`values` as an array of finite floats."""
     try:
-        if np.iscomplexobj(values):
-            raise TypeError("they are complex")
+        if (kind := np.asarray(values).dtype).kind in "cMm":
+            raise TypeError(f"it holds {kind}")
         array = np.array(values, dtype=float, ndmin=1)
+        if hasattr(values, "filled"):  # a masked array's gaps
+            array[np.ma.getmaskarray(np.asanyarray(values))] = np.nan
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{name} must hold numbers, in rows of equal length ({error}).") from error
     if not array.size:
@@ -63,17 +65,16 @@ class Dataset:
     def suits(self, model: Model) -> bool:
         return bool(model.y_range[0] <= self.y.min() and self.y.max() <= model.y_range[1])
 
-    def problem(self, model_name: str, loss_name: str | None = None, standardise: bool = False) -> Problem:
+    def problem(self, model_name: str, loss: str | None = None, standardise: bool = False) -> Problem:
         """These rows under a model and a loss. Each is built once, so that its optimum is found once."""
-        model = choose(MODELS, model_name, "model")
-        loss_name = next(iter(LOSSES[model.name])) if loss_name is None else loss_name
-        cost = choose(LOSSES[model.name], loss_name, f"loss for the {model.name} model")
-        key = (model.name, loss_name, standardise)
+        loss = loss_name(model_name, loss)
+        model, cost, key = MODELS[model_name], LOSSES[model_name][loss], (model_name, loss, standardise)
         if key not in self._problems:
             self._check_targets(model)
+            scaling = None
             if standardise:
                 self.check_learnable(model)
-            scaling = Scaling.of(self.x) if standardise else None
+                scaling = Scaling.of(self.x if cost.quadratic else rows_that_shape_a_sigmoid(self.x, self.y))
             design = model.design(scaling.apply(self.x) if scaling else self.x)
             self._problems[key] = Problem(model, cost, design, self.y, scaling)
         return self._problems[key]
@@ -88,7 +89,8 @@ class Dataset:
         """Explain data that no one curve fits best."""
         if len(self) < 2:
             raise InputError("There is a single row, and countless curves pass through one point. Add rows.")
-        for column in np.flatnonzero(np.ptp(self.x, axis=0) < 1e-100):
+        if (constant := np.ptp(self.x, axis=0) < 1e-100).any():
+            column = constant.argmax()
             name = self.x_name if self.x.shape[1] == 1 else f"x column {column + 1}"
             raise InputError(
                 f"{name} is constant ({self.x[0, column]:g} in every row), so it has no slope. Choose another column."

@@ -22,6 +22,8 @@ def read_bytes(source: Source, limit_mb: int) -> bytes:
             raise InputError("This is a folder, with no file in it to use.") from error
         except OSError as error:
             raise InputError(f"{Path(source).name} cannot be opened: {error.strerror}.") from error
+    elif not hasattr(source, "read"):
+        raise InputError(f"Give a path, bytes or a binary file, not {type(source).__name__}.")
     else:
         if source.seekable():
             source.seek(0)

@@ -21,7 +21,17 @@ class History:
     epoch_end: Indices  # steps taken when it ended
     epoch_rate: Array
     epoch_batches: Indices
-    blew_up: bool
+    blew_up: bool = False
+
+    @property
+    def losses(self) -> Array:
+        """At the start, and after each epoch."""
+        return np.append(self.start_loss, self.epoch_loss)
+
+    @property
+    def boundaries(self) -> Indices:
+        """The steps taken at those moments."""
+        return np.append(0, self.epoch_end)
 
 
 @np.errstate(all="ignore")
@@ -40,27 +50,34 @@ def histories(problem: Problem, trace: Trace) -> list[History]:
     rates, losses = rates.reshape(len(ends), -1), losses.reshape(len(ends), -1)
     start_loss = float(problem.loss(paths[0, :, 0]))
 
-    def history(run: int) -> History:
-        path, loss, end = paths[..., run], losses[:, run], ends
-        last, blown = len(path) - 1, np.flatnonzero(~(loss <= trace.loss_limit))
-        if len(blown):
-            epoch = blown[0]
-            first, last = np.searchsorted(steps, [ends[epoch] - counts[epoch], ends[epoch]]).tolist()
-            last = bisect_left(range(last), True, first, key=lambda k: not problem.loss(path[k]) <= trace.loss_limit)
-            while last and not problem.loss(path[last]) < 1e300:  # keep only what can still be drawn
-                last -= 1
-            loss, end = np.append(loss[:epoch], problem.loss(path[last])), np.append(ends[:epoch], steps[last])
-        return History(
-            path=path[: last + 1],
-            steps=steps[: last + 1],
-            gradients=slopes[:last, :, run],
-            memories=memory[:last, :, :, run],
-            start_loss=start_loss,
-            epoch_loss=loss,
-            epoch_end=end,
-            epoch_rate=rates[: len(end), run],
-            epoch_batches=counts[: len(end)],
-            blew_up=bool(len(blown)),
+    whole = [
+        History(
+            paths[..., k], steps, slopes[..., k], memory[..., k], start_loss, losses[:, k], ends, rates[:, k], counts
         )
+        for k in range(shape[1])
+    ]
+    return [_cut_at_blow_up(history, problem, trace.loss_limit) for history in whole]
 
-    return [history(run) for run in range(shape[1])]
+
+def _cut_at_blow_up(history: History, problem: Problem, limit: float) -> History:
+    """The loop looks at the loss once an epoch. Find the step within that epoch where it passed the limit."""
+    blown = np.flatnonzero(~(history.epoch_loss <= limit))
+    if not len(blown):
+        return history
+    epoch, path, end = blown[0], history.path, history.epoch_end[blown[0]]
+    first, last = np.searchsorted(history.steps, [end - history.epoch_batches[epoch], end]).tolist()
+    last = bisect_left(range(last), True, first, key=lambda k: not problem.loss(path[k]) <= limit)
+    while last and not problem.loss(path[last]) < 1e300:  # keep only what can still be drawn
+        last -= 1
+    return History(
+        path=path[: last + 1],
+        steps=history.steps[: last + 1],
+        gradients=history.gradients[:last],
+        memories=history.memories[:last],
+        start_loss=history.start_loss,
+        epoch_loss=np.append(history.epoch_loss[:epoch], problem.loss(path[last])),
+        epoch_end=np.append(history.epoch_end[:epoch], history.steps[last]),
+        epoch_rate=history.epoch_rate[: epoch + 1],
+        epoch_batches=history.epoch_batches[: epoch + 1],
+        blew_up=True,
+    )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gdcore.arrays import Array
+from gdcore.errors import choose
 from gdcore.models import sigmoid
 
 
@@ -61,3 +62,11 @@ LOSSES = {
         ),
     },
 }
+
+
+def loss_name(model: str, name: str | None) -> str:
+    """The name, checked, or else the model's default."""
+    losses = choose(LOSSES, model, "model")
+    name = next(iter(losses)) if name is None else name
+    choose(losses, name, f"loss for the {model} model")
+    return name

@@ -45,7 +45,7 @@ def find_optimum(problem: Problem) -> Optimum:
     if not problem.cost.convex:  # several valleys are possible: try gentler and steeper curves too
         tries = [_newton(round_problem, params * steepness) for steepness in (1, 0.3, 4, 30)]
         params, arrived = min(tries, key=lambda end: float(round_problem.loss(end[0])))
-        if (step_loss := _best_step(round_problem.design @ params, problem.y)) < round_problem.loss(params):
+        if (step_loss := _best_step(round_problem.design @ params, problem.y)) < round_problem.loss(params) - 1e-13:
             return Optimum(None, step_loss)
     return Optimum(back @ params if arrived else None, float(round_problem.loss(params)))
 

@@ -41,3 +41,16 @@ class Scaling:
         change[np.ix_(~is_bias, ~is_bias)] = self.matrix
         change[is_bias, ~is_bias] = -self.mean @ self.matrix / constant[is_bias]
         return change
+
+
+def rows_that_shape_a_sigmoid(x: Array, y: Array) -> Array:
+    """x without huge values that follow the trend of the rest.
+
+    They end on the curve's flat ends, where they have no say, and scaling by them would crush the rest to a point.
+    """
+    offset = x[:, 0] - np.median(x[:, 0])
+    huge = np.abs(offset) > 100 * np.median(np.abs(offset))
+    if x.shape[1] > 1 or not huge.any() or not np.ptp(offset[~huge]):
+        return x
+    trend = offset[~huge] @ (y[~huge] - y[~huge].mean())
+    return x[~huge] if ((trend * offset[huge] > 0) == y[huge]).all() else x

@@ -16,11 +16,6 @@ from gdcore.trace import Trace
 MAX_LANDING_STEPS = 400
 
 
-def default_shape(rows: int) -> tuple[int, int]:
-    """A batch size and a number of epochs. A large table needs fewer passes, as each pass tells more."""
-    return max(10, rows // 40), int(np.clip(500_000 // rows, 1, 20))
-
-
 def decaying_rates(problem: Problem, optimizer: Optimizer, batch_size: int, epochs: int) -> list[float]:
     """Begin well inside what the steepest batch allows, and fall to a fifth of that."""
     steepness = np.einsum("ij,ij->i", problem.design, problem.design)  # how much each row curves the loss
@@ -28,6 +23,8 @@ def decaying_rates(problem: Problem, optimizer: Optimizer, batch_size: int, epoc
     first = optimizer.typical_rate
     if optimizer.stability:
         first *= 0.05 * problem.largest_stable_rate() / excess
+    else:  # its steps are as long as its rate, and the way is about as long as y is large
+        first *= float(np.sqrt(np.mean(problem.y**2))) or 1
     return [float(first / (1 + 4 * epoch / epochs)) for epoch in range(epochs)]
 
 
@@ -38,7 +35,8 @@ def landing(problem: Problem, trace: Trace) -> Iterator[Epoch]:
     along the gradient then runs down that floor.
     """
     idle = 0
-    for turn in range(MAX_LANDING_STEPS):
+    endless = problem.optimum.params is None  # then every step gains a little, so a large table must stop sooner
+    for turn in range(min(MAX_LANDING_STEPS, 12 + 2_000_000 // len(problem.y)) if endless else MAX_LANDING_STEPS):
         params, loss = trace.params, trace.epochs[-1].loss
         gradient, hessian = problem.gradient(params), problem.hessian(params)
         if not gradient.any():

@@ -21,9 +21,9 @@ def judge(problem: Problem, settings: Settings, history: History) -> Status:
     if _is_bound_to_blow_up(problem, settings, history):
         return "diverged"
 
-    recent = np.append(history.start_loss, history.epoch_loss)[-max(4, len(history.epoch_loss) // 4) :]
+    recent = history.losses[-max(4, len(history.epoch_loss) // 4) :]
     progress, travel, gap = recent[0] - loss, np.abs(np.diff(recent)).sum(), loss - best.loss
-    wobbles = (progress < travel / 2 and recent.std() > (recent.mean() - best.loss) / 4) or _zigzags(history)
+    wobbles = (progress < travel / 2 and recent.std() > (recent.mean() - best.loss) / 4) or _overshoots(history, gap)
     separated = best.params is None and loss < 0.2 / len(problem.y)  # no row is on the wrong side
     if wobbles and not separated:
         return "oscillating"
@@ -42,9 +42,10 @@ def _is_bound_to_blow_up(problem: Problem, settings: Settings, history: History)
     return bool(too_fast and (history.epoch_batches[-1] == 1 or history.epoch_loss[-1] > history.start_loss))
 
 
-def _zigzags(history: History) -> bool:
-    """Full-batch steps that mostly undo each other."""
+def _overshoots(history: History, gap: float) -> bool:
+    """Full batches have no noise, so a late rise in the loss, or steps that undo each other, are the rate's doing."""
     if history.epoch_batches[-1] > 1 or len(history.path) < 3:
         return False
     before, last = np.diff(history.path[-3:], axis=0)
-    return bool(np.linalg.norm(before + last) < 0.5 * np.linalg.norm(last))
+    rise = np.diff(history.losses[len(history.epoch_loss) // 3 :]).max()
+    return bool(rise > max(gap, 0) / 4 or np.linalg.norm(before + last) < 0.5 * np.linalg.norm(last))

@@ -9,7 +9,6 @@ from gdcore.optimizers import Memory
 
 MAX_STEPS_KEPT = 100_000  # past this, or past MAX_NUMBERS_KEPT parameters in all, every other step is dropped
 MAX_NUMBERS_KEPT = 2_000_000
-BLOW_UP = 1e8  # a run has blown up when its loss is this many times the loss that it began with
 
 Step = tuple[Array, Array, Memory]  # the new parameters, and the gradient and memory that led to them
 
@@ -22,10 +21,10 @@ class EpochEnd(NamedTuple):
 
 
 class Trace:
-    def __init__(self, start: Array, ordinary_loss: float) -> None:
+    def __init__(self, start: Array, loss_limit: float) -> None:
         self.start = start
         self.latest: Step = (start, start * 0, ())
-        self.loss_limit = BLOW_UP * ordinary_loss
+        self.loss_limit = loss_limit
         self.step_count = 0
         self.stride = 1
         self.steps: list[Step] = []  # each stride-th one

@@ -14,11 +14,13 @@ from gdcore.dataset import Dataset, numbers
 from gdcore.descent import descend
 from gdcore.errors import InputError
 from gdcore.history import histories
-from gdcore.optimizers import OPTIMIZERS
+from gdcore.optimizers import OPTIMIZERS, Optimizer
 from gdcore.problem import Problem
 from gdcore.run import Run
 from gdcore.settings import Settings
 from gdcore.trace import Trace
+
+BLOW_UP = 1e8  # times the loss at the start
 
 
 def fit(
@@ -43,10 +45,11 @@ def fit(
     """
     data, automatic = Dataset.of(x, y), learning_rate is None
     given = None if partitions is None else replay(partitions, len(data))
-    usual_batch, usual_epochs = schedules.default_shape(len(data)) if automatic else (10, 100)
-    if epochs is None:
-        epochs = len(given) if given else usual_epochs
-    batch_size = usual_batch if batch_size is None else batch_size
+    usual = Settings.automatic(len(data), model) if automatic else Settings(epochs=len(given) if given else 100)
+    epochs, batch_size = (
+        usual.epochs if epochs is None else epochs,
+        usual.batch_size if batch_size is None else batch_size,
+    )
     settings = Settings(model, loss, optimizer, learning_rate, batch_size, epochs, seed, standardise=automatic)
     if given and (automatic or len(given) < epochs):
         raise InputError(f"partitions needs a learning_rate, and epochs from 1 to its {len(given)} rows.")
@@ -68,7 +71,7 @@ def train(data: Dataset, settings: Settings, given_batches: list[list[Batch]] | 
     else:
         rates = [float(settings.rate)] * settings.epochs
 
-    trace = Trace(start, _ordinary_loss(problem, start))
+    trace = Trace(start, _loss_limit(problem, optimizer, start))
     descend(problem, optimizer, zip(rates, given_batches or _dealt(data, settings), strict=False), trace)
     if settings.rate is None and not trace.blown_up:
         descend(problem, OPTIMIZERS["sgd"], schedules.landing(problem, trace), trace)
@@ -79,10 +82,10 @@ def train_rates(data: Dataset, settings: Settings, rates: Sequence[float]) -> li
     """The same run at many rates, advancing together as the columns of one array."""
     each = [replace(settings, rate=rate) for rate in rates]
     problem = data.problem(settings.model, settings.loss, settings.standardise)
-    start = _start(problem, settings.start)
-    trace = Trace(np.column_stack([start] * len(rates)), _ordinary_loss(problem, start))
+    optimizer, start = OPTIMIZERS[settings.optimizer], _start(problem, settings.start)
+    trace = Trace(np.column_stack([start] * len(rates)), _loss_limit(problem, optimizer, start))
     epochs = zip(repeat(np.array(rates, float)), _dealt(data, settings))
-    descend(replace(problem, y=problem.y[:, None]), OPTIMIZERS[settings.optimizer], epochs, trace)
+    descend(replace(problem, y=problem.y[:, None]), optimizer, epochs, trace)
     return [Run(data, one, problem, history) for one, history in zip(each, histories(problem, trace), strict=True)]
 
 
@@ -98,6 +101,9 @@ def _start(problem: Problem, start: ArrayLike | None) -> Array:
     return point
 
 
-def _ordinary_loss(problem: Problem, start: Array) -> float:
-    """A yardstick for blowing up, which a start that is already perfect does not shrink to nothing."""
-    return float(max(problem.loss(start), problem.cost.value(np.zeros(1), problem.y).mean()))
+def _loss_limit(problem: Problem, optimizer: Optimizer, start: Array) -> float:
+    """The loss past which a run has blown up."""
+    if not optimizer.stability:  # its steps never outgrow its rate, so it can always come back
+        return 1e200
+    at_zero = problem.cost.value(np.zeros(1), problem.y).mean()  # in case the start is already perfect
+    return BLOW_UP * float(max(problem.loss(start), at_zero))

@@ -22,6 +22,8 @@ START = Range("start", -LARGEST, LARGEST)
 START_KEYS = tuple(name for model in MODELS.values() for name in model.parameters)
 RACE_KEYS = tuple(f"run{k}" for k in range(1, 7))
 NEW_LANDSCAPE = ("rate", *START_KEYS, *RACE_KEYS)  # these mean something else on another landscape
+KEYS = {"data", "model", "loss", "optimizer", "batch", "epochs", "seed", "standardise", "axis", *NEW_LANDSCAPE}
+KEYS |= {"file", "sheet", "x", "y", "decimal", "holdout"}  # where uploaded data came from
 
 
 def one_of(names: Iterable[str]) -> Callable[[str], str]:
@@ -72,8 +74,10 @@ class Reader:
 def read_settings(read: Reader, lesson: Lesson) -> Settings:
     """Earlier settings decide the defaults of later ones."""
     usual, data = lesson.defaults, lesson.data
+    if unknown := [key[:40] for key in read.address if key not in KEYS]:
+        read.notes.append(f"The link's {', '.join(unknown[:5])} is not a setting, and was ignored.")
     model = read.get("model", one_of(suitable_models(lesson)), usual.model)
-    loss = read.get("loss", one_of(LOSSES[model]), usual.loss if model == usual.model else next(iter(LOSSES[model])))
+    loss = read.get("loss", one_of(LOSSES[model]), usual.loss if model == usual.model else None)
     standardise = read.get("standardise", one_of(("on", "off")), "on" if usual.standardise else "off") == "on"
     optimizer = read.get("optimizer", one_of(OPTIMIZERS), usual.optimizer)
     chosen = replace(usual, model=model, loss=loss, standardise=standardise, optimizer=optimizer)
@@ -85,6 +89,8 @@ def read_settings(read: Reader, lesson: Lesson) -> Settings:
     rate = read.get("rate", parse_rate, usual.rate if native else None if standardise else manual_rate(lesson, chosen))
     if rate is None and optimizer != "sgd":
         rate = manual_rate(lesson, chosen)
+        if "rate" in read.address:
+            read.notes.append(f"The automatic rate needs SGD, so {OPTIMIZERS[optimizer].title} uses {rate:g}.")
     return replace(
         chosen,
         rate=rate,
@@ -100,7 +106,7 @@ def write_settings(lesson: Lesson, settings: Settings) -> Address:
         "data": lesson.name,
         **lesson.source,
         "model": settings.model,
-        "loss": settings.loss or next(iter(LOSSES[settings.model])),
+        "loss": settings.loss,
         "optimizer": settings.optimizer,
         "rate": settings.rate or "auto",
         "batch": settings.batch_size,

@@ -40,8 +40,8 @@ def affordable(settings: Settings, rows: int, share: float = 1) -> tuple[Setting
     elif epochs < settings.epochs:
         limit, cure = (
             (f"{steps:,} steps", "Raise the batch size, or lower the epochs.")
-            if by_steps <= by_rows
-            else (f"{by_rows * rows:,} rows seen", "Lower the epochs.")
+            if by_steps <= by_rows and batch_count(rows, batch_size) > 1
+            else (f"{steps:,} steps and {by_rows * rows:,} rows seen", "Lower the epochs.")
         )
         note = (
             f"A run here is capped at {limit}, so this one stops after {epochs:,} of {settings.epochs:,} epochs. {cure}"

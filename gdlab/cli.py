@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import sys
 import warnings
 from pathlib import Path
@@ -50,6 +51,8 @@ def main(arguments: list[str] | None = None) -> int:
         return int(cli.main(["run", str(ROOT / "streamlit_app.py"), *arguments[1:]], prog_name="streamlit"))
 
     warnings.filterwarnings("ignore", module="PIL")  # our own messages say the same, and name the file
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     options = parser().parse_args(arguments)
     try:
         return int(importlib.import_module(f"gdlab.commands.{options.command}").run(options))

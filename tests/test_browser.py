@@ -211,6 +211,19 @@ def test_teaching_keeps_class_names_as_text_and_visitors_apart(visit, network):
     assert visit("teach").get_by_text("8 pictures").count() == 0
 
 
+def test_the_camera_adds_to_the_named_class(visit, network):
+    page = visit("teach")
+    page.get_by_label("Class name").fill("me")
+    page.keyboard.press("Enter")
+    wait_until_idle(page)
+    page.get_by_text("Use the camera").click()
+    for count in (1, 2):
+        page.wait_for_function("document.querySelector('video')?.readyState === 4")
+        page.get_by_role("button", name="Take Photo").click()
+        expect(page.get_by_text(f"me · {count} pictures")).to_be_visible()
+        wait_until_idle(page)
+
+
 @pytest.mark.parametrize("path", ["", *PAGES])
 def test_every_page_fits_a_phone(visit, path):
     page = visit(path, width=390, color_scheme="dark")

@@ -101,6 +101,8 @@ def test_runs_made_together_equal_runs_made_alone(line, optimizer):
         ({"x": ["a", "b"]}, "must hold numbers"),
         ({"x": [1, 2, 3]}, "x has 3 rows and y has 2"),
         ({"x": [1, np.nan]}, "nan in row 2"),
+        ({"x": np.ma.masked_equal([1, -999], -999)}, "nan in row 2"),
+        ({"x": np.array(["2024-01-01", "NaT"], "datetime64[D]")}, "holds datetime64"),
         ({"y": [np.inf, 1]}, "inf in row 1"),
         ({"y": [0, 2], "model": "sigmoid"}, "from 0 to 1, but it has 2"),
         ({"model": "tree"}, "one of linear, sigmoid, not 'tree'"),

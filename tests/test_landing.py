@@ -107,3 +107,26 @@ def test_a_local_valley_is_not_called_converged():
         curves = 0.5 + 0.5 * np.tanh(slopes * (x - np.linspace(-3, 3, 300)[:, None]) / 2)
         run = gdcore.fit(x, y, "sigmoid", loss="squared")
         assert run.status != "converged" or run.loss <= 1.01 * ((curves - y) ** 2).mean(axis=-1).min()
+
+
+@pytest.mark.parametrize("huge", [1e4, 1e7, 1e9])
+def test_huge_x_values_on_the_sigmoids_flat_ends_change_nothing(huge):
+    random = np.random.default_rng(0)
+    x = random.normal(size=200)
+    y = 2 * x + random.logistic(size=200) > 0
+    exact = LogisticRegression(C=np.inf, tol=1e-12).fit(x[:, None], y).coef_[0, 0]
+    for extra, labels in (([huge, 2 * huge], [1, 1]), ([-huge, 3 * huge], [0, 1])):
+        run = gdcore.fit(np.append(x, extra), np.append(y, labels), "sigmoid")
+        assert run.params[0] == approx(exact, rel=1e-4) and run.status == "converged"
+    against = gdcore.fit(np.append(x, huge), np.append(y, 0), "sigmoid")
+    assert against.params[0] == approx(against.exact_params[0], rel=0.005, abs=0)
+
+
+@pytest.mark.parametrize("optimizer", ["adagrad", "rmsprop", "adam"])
+@pytest.mark.parametrize("scale", [1e-6, 1e9])
+def test_adaptive_optimizers_land_in_any_units(line, optimizer, scale):
+    assert gdcore.fit(line[0], line[1] * scale, optimizer=optimizer).status == "converged"
+
+
+def test_a_constant_probability_has_an_optimum():
+    assert gdcore.fit([1, 2, 3], [0.1] * 3, "sigmoid", loss="squared").predict(2) == approx(0.1)

@@ -90,6 +90,11 @@ def test_a_bad_value_falls_back_with_a_note(key):
         )
 
 
+def test_a_link_is_told_what_was_not_used():
+    notes = words(open_page(rat="2", optimizer="adam", rate="auto"))
+    assert "rat is not a setting" in notes and "automatic rate needs SGD" in notes
+
+
 def test_a_long_run_is_capped_with_a_note():
     app = open_page(data="Line", batch="1", epochs="20000")
     assert current_run(app).steps[-1] == 10_000 and "Raise the batch size" in words(app)

@@ -1,6 +1,9 @@
 """The network, the shipped classifier, and teaching your own classes."""
 
 import json
+import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -155,3 +158,25 @@ def test_damaged_models_are_explained(damage, message):
 def test_a_model_cut_short():
     with pytest.raises(InputError, match="damaged"):
         model_file.load((DATA / "model_v1.json").read_bytes()[:500])
+
+
+@pytest.mark.parametrize(
+    "names",
+    [("a/1", "b/1"), ("set/a/1", "set/b/deep/1"), ("set/train/a/1", "set/Test/b/1"), ("a/front/1", "b/front/1")],
+)
+def test_which_folders_are_classes(names):
+    assert collections.class_names([collections.Entry(name, 0, bytes) for name in names]) == ["a", "b"]
+
+
+def test_class_names_may_hold_any_script():
+    name = "果物 \U0001f469\u200d\U0001f33e"
+    text = (DATA / "model_v1.json").read_text().replace('"red"', json.dumps(name))
+    assert model_file.load(text.encode()).classes == [name, "yellow"]
+
+
+def test_offline_with_an_empty_cache_says_so_once(tmp_path):
+    environment = os.environ | {"HF_HOME": str(tmp_path), "HF_HUB_CACHE": str(tmp_path), "HF_HUB_OFFLINE": "1"}
+    environment.pop("GDLAB_WEIGHTS", None)
+    command = [sys.executable, "-m", "gdlab", "classify", *DRAWINGS, "--json"]
+    done = subprocess.run(command, env=environment, cwd=ROOT, capture_output=True, text=True, check=True)
+    assert labels(json.loads(done.stdout)) == ["apple", "banana"] and done.stderr.count("could not be downloaded") == 1

@@ -24,6 +24,7 @@ from gdcore.study import export
 from gdcore.study.diagnosis import diagnose, find_cure
 from gdcore.study.landscape import Landscape
 from gdcore.study.sweep import gradient_noise, sweep
+from gdcore.study.wording import formula
 from gdcore.training import train
 from gdlab.address import suitable_models
 from gdlab.budget import affordable
@@ -142,6 +143,13 @@ def test_any_run_is_drawn_judged_truly_and_cured(seed):
     [
         ("Line", {"rate": 2, "batch_size": 100}, "diverged", "0.99978", {"rate"}),
         ("Line", {"rate": 0.999, "batch_size": 100}, "oscillating", "crossing", {"rate"}),
+        (
+            "Line",
+            dict(optimizer="momentum", rate=0.05, batch_size=100, epochs=15),
+            "oscillating",
+            "crossing",
+            {"rate", "epochs"},
+        ),
         ("Line", {"rate": 1e-5}, "slow", "Too slow", {"rate"}),
         ("Line", {"rate": 0.2, "batch_size": 1}, "noise", "noise floor", {"rate", "batch_size"}),
         ("Two fruits", {"start": (10, 20)}, "plateau", "plateau", {"loss"}),
@@ -209,6 +217,10 @@ def test_every_step_as_csv():
     assert [float(row["b1"]) for row in rows] == run.path[:, 1].tolist()
     assert (rows[11]["epoch"], rows[11]["batch"], float(rows[10]["loss"])) == ("2", "1", approx(run.epoch_loss[0]))
     assert float(rows[11]["b0"]) == approx(float(rows[10]["b0"]) - 0.01 * float(rows[11]["gradient_b0"]))
+
+
+def test_the_formula_has_the_digits_that_an_offset_needs():
+    assert formula(gdcore.fit(np.arange(30), 10000123.4 + np.arange(30) / 2)) == "y = 10000123.4 + 0.5 × x"
 
 
 def test_names_in_csv_are_never_formulas():

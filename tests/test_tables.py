@@ -74,6 +74,16 @@ def test_every_form_reads_the_same(form):
         ("v,v\n1,2\n3,4\n", "v", "v (2)"),
         (",y\n1,2\n3,4\n", "1", "y"),
         ('a.b[0],"say ""*y*"""\n1,2\n3,4\n', "a.b[0]", 'say "*y*"'),
+        ("when,x,y\n10 Jan 2024 10:00,1,2\n11 Jan 2024 11:00,3,4\n", "x", "y"),
+        ("1200 Main St,1,2\n1300 Main St,3,4\n", "2", "3"),
+        ("x\ty\tnotes\n1\t2\t10, 20, 30\n3\t4\t10, 20, 30\n", "x", "y"),
+        ("x y\n1,0 2,0\n3,0 4,0\n", "x", "y"),
+        ("time,temp\nsec,degC\n1,2\n3,4\n", "time", "temp"),
+        ("name,x,y\nA,absent,absent\nB,1,2\nC,3,4\n", "x", "y"),
+        ("Name:,A,Class:,7B\nx,y,,\n1,2,,\n3,4,,\n", "x", "y"),
+        (",0,1\n0,1,2\n1,3,4\n", "0", "1"),
+        ("name,x,y\na,1,2\nb,3,4\nMean,2,3\nSD,1.4,1.4\nSource: a survey,,\n", "x", "y"),
+        ("name,x,y\nAverage,1,2\nHigh,3,4\n", "x", "y"),
         ("d, x, y\n1/2/81, 1, 2\n1/3/81, 3, 4\n", "x", "y"),
     ],
 )
@@ -136,6 +146,21 @@ def test_the_row_limit():
     assert len(read_table(b"x,y\n" + b"1,2\n" * reading.MAX_ROWS).cells) == 1_000_000
     with pytest.raises(InputError, match="limit of 1,000,000 rows"):
         read_table(b"x,y\n" + b"1,2\n" * (reading.MAX_ROWS + 1))
+
+
+def test_thin_evidence_never_scales_a_column_by_a_thousand():
+    typo = "x,y\n" + "".join(f"{k},{k}.125\n" for k in range(1, 41)) + '41,"41,1"\n'
+    for text in (typo, "part;x;y\n1.1;1;1.200\n1.2;2;2.400\n1.3;3;950\n"):
+        with pytest.raises(InputError, match="decimal mark"):
+            read(text)
+    assert read('x,y\n1,"1,200"\n2,950\n').data.y.tolist() == [1200, 950]
+
+
+def test_hidden_sheets_are_passed_over():
+    book = openpyxl.load_workbook(io.BytesIO(workbook(old=[["x", "y"], [1, 2]], new=[["x", "y"], [3, 4]])))
+    book["old"].sheet_state = "hidden"
+    book.save(file := io.BytesIO())
+    assert read(file.getvalue()).data.y.tolist() == [4]
 
 
 def test_choosing_a_sheet():

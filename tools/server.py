@@ -14,6 +14,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 from gdlab import ROOT
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+FAKE_CAMERA = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"]
 
 
 def streamlit_run(script: Path = ROOT / "streamlit_app.py") -> list[str]:
@@ -42,7 +43,7 @@ def serve(command: Sequence[str], folder: Path = ROOT) -> Iterator[tuple[str, in
 @contextmanager
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=FAKE_CAMERA)
 
 
 def wait_until_idle(page: Page) -> None:

@@ -6,7 +6,7 @@ from gdcore.charts.colours import BALL, BATCH, BEST, INK, MODEL, MUTED, SURFACE
 from gdcore.charts.film import film_of
 from gdcore.charts.marks import Key, axes, figure, legend, moment, rows, still
 from gdcore.charts.scene import NO_ROW
-from gdcore.errors import InputError
+from gdcore.errors import InputError, Range
 from gdcore.models import Model
 from gdcore.run import Run
 from gdcore.study.landscape import Landscape
@@ -22,7 +22,9 @@ def charts_of(run: Run, frame: int = -1) -> dict[str, alt.LayerChart]:
     if run.data.x.shape[1] != 1:
         raise InputError(f"The charts need one x column, not {run.data.x.shape[1]}.")
     film = film_of(run, Landscape(run.problem))
-    charts = lesson_charts(run.problem.model, run.data.x_name, run.data.y_name, run.exact_params is not None)
+    Range("frame", -len(film), len(film) - 1, whole=True).check(frame)
+    has_best, standardised = run.exact_params is not None, run.settings.standardise
+    charts = lesson_charts(run.problem.model, run.data.x_name, run.data.y_name, has_best, standardised=standardised)
     return {name: still(chart, film, frame) for name, chart in charts.items()}
 
 

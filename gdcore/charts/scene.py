@@ -72,11 +72,11 @@ def loss_scene(run: Run, steps: Steps, loss: Array, test: Dataset | None) -> Sce
     history, progress = run.history, steps.progress
     shown = early_and_spread(len(history.epoch_loss) + 1, MAX_PATH)
     epochs = np.minimum(shown, progress[-1])
-    by_epoch = np.append(history.start_loss, history.epoch_loss)[shown]
+    by_epoch = history.losses[shown]
     noisy = np.flatnonzero(steps.batches[:-1] > 1)
     held_out = np.zeros(0)
     if test:
-        ends = history.path[np.searchsorted(history.steps, np.append(0, history.epoch_end)[shown])]
+        ends = history.path[np.searchsorted(history.steps, history.boundaries[shown])]
         design = run.design(test.x)
         held_out = np.array([run.problem.cost.value(design @ point, test.y).mean() for point in ends])
     domain = log_domain([by_epoch, loss, held_out, steps.batch_loss[noisy].clip(min=by_epoch.min() / 30)])

@@ -1,5 +1,6 @@
 """Naming a photo, or saying "not sure" and why."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,6 +41,11 @@ class Neuron:
     def score(self, direction: Array, imagenet: Array) -> float:
         hint = second_opinion(imagenet, self.imagenet_classes) if self.imagenet_classes else 0
         return float(self.weights @ direction - self.bias + hint)
+
+
+def is_readable(name: object) -> bool:
+    """Whether a class's name is text that can be shown, in any script or with emoji."""
+    return isinstance(name, str) and bool(name.strip()) and not re.search(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", name)
 
 
 def second_opinion(imagenet: Array, classes: tuple[int, ...]) -> Array:

@@ -14,6 +14,7 @@ from gdcore.photos.pictures import MAX_MB
 MAX_PICTURES = 5000
 MAX_TOTAL_MB = 2048
 LITTER = {"__macosx", "thumbs.db", "desktop.ini", "icon\r"}
+SPLITS = {"train", "training", "test", "testing", "val", "valid", "validation"}  # folders that are not classes
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,10 @@ def class_names(entries: list[Entry]) -> list[str | None]:
     """Each entry's class: its folder, at the first level where folders differ. None for a loose file."""
     depth = 0
     deepest = max((len(entry.folders) for entry in entries), default=0)
-    while depth < deepest - 1 and len({entry.folders[depth] for entry in entries if len(entry.folders) > depth}) == 1:
+    while depth < deepest - 1:
+        names = {entry.folders[depth].lower() for entry in entries if len(entry.folders) > depth}
+        if len(names) > 1 and not names <= SPLITS:
+            break
         depth += 1
     return [entry.folders[depth] if len(entry.folders) > depth else None for entry in entries]
 

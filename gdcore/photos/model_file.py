@@ -9,7 +9,7 @@ from gdcore.arrays import Array
 from gdcore.errors import InputError
 from gdcore.files import Source, read_bytes
 from gdcore.photos import network
-from gdcore.photos.classifier import Classifier, Neuron
+from gdcore.photos.classifier import Classifier, Neuron, is_readable
 
 FORMAT = "gdlab-model"
 VERSION = 1
@@ -57,7 +57,7 @@ def load(source: Source) -> Classifier:
 
 def _neuron(saved: dict[str, Any]) -> Neuron:
     name, hints = saved["name"], tuple(saved["imagenet_classes"])
-    _require(isinstance(name, str) and name.isprintable() and bool(name.strip()), "a class has no readable name")
+    _require(is_readable(name), "a class has no readable name")
     _require(all(type(hint) is int and 0 <= hint < 1000 for hint in hints), "an ImageNet class is not from 0 to 999")
     weights, centre = (_numbers(saved, key, (network.FEATURES,)) for key in ("weights", "centre"))
     bias, least_likeness = (float(_numbers(saved, key, ())) for key in ("bias", "least_likeness"))

@@ -35,7 +35,7 @@ def train_neurons(
     length = max(float(np.sqrt(inputs.var(axis=0).sum())), 1e-3)
     problem = Problem(SIGMOID, LOSSES["sigmoid"]["cross_entropy"], SIGMOID.design((inputs - centre) / length), targets)
     weights = np.zeros((inputs.shape[1], targets.shape[1])) if start is None else start
-    trace = Trace(np.vstack([weights * length, -centre @ weights]), ordinary_loss=1)
+    trace = Trace(np.vstack([weights * length, -centre @ weights]), loss_limit=np.inf)
 
     def plan() -> Iterator[Epoch]:
         for done, batches in enumerate(deal(len(inputs), repeat(batch_count(len(inputs), BATCH_SIZE), epochs), 0)):

@@ -7,7 +7,7 @@ import numpy as np
 
 from gdcore.arrays import Array, Indices
 from gdcore.errors import InputError
-from gdcore.photos.classifier import Classifier, Neuron, Verdict
+from gdcore.photos.classifier import Classifier, Neuron, Verdict, is_readable
 from gdcore.photos.network import Network
 from gdcore.photos.neurons import BATCH_SIZE, Progress, balanced, train_neurons, unit
 from gdcore.photos.photo import Photo
@@ -57,7 +57,7 @@ def teach(classes: Mapping[str, Sequence[Photo]], network: Network, progress: Pr
     if not 2 <= len(names) <= MAX_CLASSES:
         raise InputError(f"Training needs from 2 to {MAX_CLASSES} classes with pictures, not {len(names)}.")
     for name in names:
-        if not name.isprintable():
+        if not is_readable(name):
             raise InputError(f"The class name {name!r} has a character that cannot be shown. Rename it.")
     # In an order of their own, so that the model does not depend on the order in which they came.
     labelled = [(k, photo) for k, name in enumerate(names) for photo in sorted(classes[name], key=_fingerprint)]

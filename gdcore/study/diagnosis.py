@@ -1,7 +1,7 @@
 """What happened to a run and why, and a change of settings that is seen to cure it."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,6 @@ from gdcore.errors import InputError
 from gdcore.optimizers import OPTIMIZERS
 from gdcore.problem import Problem
 from gdcore.run import Run
-from gdcore.schedules import default_shape
 from gdcore.settings import Settings
 from gdcore.study.wording import number, rounded
 
@@ -53,15 +52,17 @@ def diagnose(run: Run) -> Diagnosis:
             why = f"the largest stable rate with all rows in a batch is {limit:.5g}, and " + (
                 f"{rate:g} is above it" if rate > limit else "small batches need less than that"
             )
-        return Diagnosis(status, f"Diverged: the steps overshoot by more and more and the loss grows, because {why}.")
+        return Diagnosis(
+            status, f"Diverged: the steps overshoot by more and more and the loss will grow without end, because {why}."
+        )
     if best.params is None and best.loss < 1e-9 and run.accuracy(run.data) == 1:
         return Diagnosis(
             "separated",
             f"Every {run.data.row_name} is on the right side of the curve: "
             "the classes separate perfectly, so more steps only make it steeper and surer (the best w is infinite).",
         )
-    if best.params is None and run.loss <= problem.good_enough:
-        return Diagnosis("endless", "As good as it gets: the best curve is a sheer step, so the best w is infinite.")
+    if best.params is None and (run.loss <= problem.good_enough or (rate is None and best.loss < 1e-9)):
+        return Diagnosis("endless", "There is no bottom: the best curve is a sheer step, so the best w is infinite.")
     if status == "oscillating":
         if mini_batches and not (limit and rate and rate > limit * 0.9 and problem.cost.quadratic) and _is_near(run):
             return Diagnosis(
@@ -79,8 +80,8 @@ def diagnose(run: Run) -> Diagnosis:
     if problem.condition_number > NARROW and limit and rate and rate > limit / 20:
         return Diagnosis(
             "valley",
-            f"Crawling along a narrow valley: it is {number(problem.condition_number, 2)} times more curved across than "
-            "along, so a rate that is safe across it barely moves along it.",
+            f"Crawling along a narrow valley: it is {number(problem.condition_number, 2)} times more curved across "
+            "than along, so a rate that is safe across it barely moves along it.",
         )
     return Diagnosis("slow", "Too slow: the ball was still on its way down when the epochs ran out.")
 
@@ -118,11 +119,8 @@ def _changes(run: Run) -> Iterator[dict[str, Any]]:
         yield dict(rate=rounded(min(usual, rate) / 10))
     if kind != "valley":
         yield dict(rate=usual, batch_size=rows, epochs=max(now.epochs, 200))
-    batch_size, epochs = default_shape(rows)
     for loss in (now.loss, None):
-        yield dict(
-            loss=loss, optimizer="sgd", rate=None, start=None, standardise=True, batch_size=batch_size, epochs=epochs
-        )
+        yield asdict(Settings.automatic(rows, now.model, loss=loss, seed=now.seed))
 
 
 def _is_near(run: Run) -> bool:

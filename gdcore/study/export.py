@@ -35,15 +35,15 @@ memory = [np.zeros(2)] * {memories}
 random = np.random.RandomState({seed})
 n = len(y)
 
-for rate, batches in {epochs}:  # one pair an epoch
+for rate, batches, steps in {epochs}:  # one entry an epoch
     order = random.permutation(n) if batches > 1 else np.arange(n)
-    for k in range(batches):
+    for k in range(steps):  # one for each batch, unless the run blew up
         rows = order[k * n // batches : (k + 1) * n // batches]
         z = inputs[rows].dot(params)
         gradient = inputs[rows].T.dot({slope}(z, y[rows])) / len(rows)
         direction, memory = {rule}(gradient, memory)
         params = params - rate * direction
-{stop}
+
 {restore}for name, value in zip({names}, params):
     print(name, "=", value)
 '''
@@ -62,9 +62,9 @@ def as_csv(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
 def steps_csv(run: Run) -> str:
     """A row for the start, then one for each step: its batch, its gradient, and where it led."""
     landscape, history, names = Landscape(run.problem), run.history, run.problem.model.parameters
-    steps = steps_of(run, landscape, np.arange(len(history.path)), keep_rows=0)
+    steps = steps_of(run, landscape, np.arange(len(history.path)))
     losses = landscape.exact_loss(history.path, budget=50_000_000)
-    at_epoch_ends = {0: history.start_loss} | dict(zip(history.epoch_end, history.epoch_loss.tolist(), strict=True))
+    at_epoch_ends = dict(zip(history.boundaries, history.losses.tolist(), strict=True))
 
     def of_step(values: Any) -> list[object]:
         return [None, *values[:-1].tolist()]
@@ -86,21 +86,21 @@ def script(run: Run) -> str:
     functions = [_source(problem.cost.slope), _source(optimizer.rule)]
     if "sigmoid(" in functions[0]:
         functions.insert(0, _source(sigmoid))
-    epochs = list(zip(history.epoch_rate.tolist(), history.epoch_batches.tolist(), strict=True))
+    epochs = list(
+        zip(
+            history.epoch_rate.tolist(),
+            history.epoch_batches.tolist(),
+            np.diff(history.boundaries).tolist(),
+            strict=True,
+        )
+    )
     columns = [
         "x" if value == 0 else f"np.full(len(x), {value})" for value in problem.model.design(np.zeros((1, 1)))[0]
     ]
-    prepare = restore = stop = ""
+    prepare = restore = ""
     if scaling := problem.scaling:
-        prepare = f"x = (x - {scaling.mean[0]}) * {scaling.matrix[0, 0]}  # standardise: mean 0, deviation 1\n"
+        prepare = f"x = (x - {scaling.mean[0]}) * {scaling.matrix[0, 0]}  # standardise\n"
         restore = f"params = np.dot({scaling.to_data_units(problem.model).tolist()}, params)  # in the data's units\n"
-    if history.blew_up:
-        last_batch = history.steps[-1] - np.append(0, history.epoch_end)[-2] - 1
-        prepare += "steps = 0\n"
-        stop = (
-            f"        steps += 1\n        if steps == {history.steps[-1]}:  # the run blew up here\n            break\n"
-        )
-        epochs = epochs if last_batch >= 0 else epochs[:-1]
     return SCRIPT.format(
         model=problem.model.name,
         optimizer=optimizer.title,
@@ -116,7 +116,6 @@ def script(run: Run) -> str:
         epochs=f"{epochs[:1]} * {len(epochs)}" if len(set(epochs)) == 1 else epochs,
         slope=problem.cost.slope.__name__,
         rule=optimizer.rule.__name__,
-        stop=stop,
         restore=restore,
     )
 

@@ -1,7 +1,9 @@
 """Chosen moments of a run, each with the step that is about to be taken."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,59 +27,73 @@ class Steps:
     params: Array
     gradient: Array
     new_params: Array
-    rows: list[Batch]
+    rows: list[Batch]  # of a large batch, only the first few
     batch_loss: Array
     sketches: Sketch  # of all the batches, end to end
     starts: Indices  # where each batch's sketch begins
 
 
-def steps_of(run: Run, landscape: Landscape, moments: Indices, keep_rows: int = SKETCH_ROWS) -> Steps:
-    """`moments` are rising positions in the path, and end with its last. Large batches keep `keep_rows` rows."""
-    history, problem, last = run.history, run.problem, len(run.history.path) - 1
+class _Batches(NamedTuple):
+    rows: list[Batch]
+    sizes: list[int]
+    losses: Array
+    sketches: list[Sketch]
+    sketch_sizes: list[int]
+
+
+def steps_of(run: Run, landscape: Landscape, moments: Indices) -> Steps:
+    """`moments` are rising positions in the path, and end with its last."""
+    history, problem = run.history, run.problem
     taken, params = history.steps[moments], history.path[moments]
     epoch = np.searchsorted(history.epoch_end, taken, side="right").clip(max=len(history.epoch_end) - 1)
-    counts, within_epoch = history.epoch_batches[epoch], taken - np.append(0, history.epoch_end)[epoch]
-    gradient = np.vstack([history.gradients[moments[:-1]], problem.gradient(params[-1])])
+    counts, within_epoch = history.epoch_batches[epoch], taken - history.boundaries[epoch]
 
-    wanted, whole_loss = set(taken[:-1].tolist()), np.append(history.start_loss, history.epoch_loss)
+    wanted = set(taken[:-1].tolist())
     dealt = (rows for step, rows in enumerate(islice(run.batches(), taken[-1])) if step in wanted)
-    kept: list[Batch] = []
-    parts: list[Sketch] = []
-    sizes, known_loss = np.full(len(moments), len(problem.y)), np.full(len(moments), np.nan)
-    if len(problem.y) // counts.min() < SKETCH_ROWS and counts.min() > 1:  # small batches are their own sketches
-        kept = list(dealt)
-        sizes[:-1] = lengths = [len(problem.y if rows is None else rows) for rows in kept]
-        design, y = problem.select(np.concatenate([np.zeros(0, np.intp), *kept]))
-        parts.append(Sketch(design, y, 1 / np.repeat(sizes[:-1], lengths)))
+    if wanted and counts.min() > 1 and len(problem.y) // counts.min() < SKETCH_ROWS:
+        batches = _small_batches(landscape, list(dealt), params[:-1])
     else:
-        for k, rows in enumerate(dealt):
-            parts.append(landscape.whole if rows is None else landscape.sketch(rows))
-            kept.append(None if rows is None else rows[:keep_rows].copy())
-            sizes[k] = len(problem.y if rows is None else rows)
-            known_loss[k] = whole_loss[epoch[k]] if rows is None else problem.loss(params[k], rows)
-        lengths = [len(part.y) for part in parts]
-    parts.append(landscape.whole)
-    known_loss[-1] = run.loss
-
-    sketches = Sketch(*(np.concatenate([getattr(part, name) for part in parts]) for name in ("design", "y", "weights")))
-    starts = np.cumsum([0, *lengths])
-    sketched_loss = batch_losses(landscape, sketches, starts, params, axis=0, offsets=np.zeros(1))[:, 0]
+        batches = _large_batches(landscape, dealt, params[:-1], history.losses[epoch[:-1]])
+    parts = [*batches.sketches, landscape.whole]
     return Steps(
         taken=taken,
         epoch=epoch + 1,
         batch=np.minimum(within_epoch + 1, counts),
         batches=counts,
         progress=epoch + within_epoch / counts,
-        size=sizes,
+        size=np.array([*batches.sizes, len(problem.y)]),
         rate=history.epoch_rate[epoch],
         params=params,
-        gradient=gradient,
-        new_params=history.path[np.minimum(moments + 1, last)],
-        rows=[*kept, None],
-        batch_loss=np.where(np.isnan(known_loss), sketched_loss, known_loss),
-        sketches=sketches,
-        starts=starts,
+        gradient=np.vstack([history.gradients[moments[:-1]], problem.gradient(params[-1])]),
+        new_params=history.path[np.append(moments[:-1] + 1, moments[-1])],
+        rows=[*batches.rows, None],
+        batch_loss=np.append(batches.losses, run.loss),
+        sketches=Sketch(*(np.concatenate([getattr(p, name) for p in parts]) for name in ("design", "y", "weights"))),
+        starts=np.cumsum([0, *batches.sketch_sizes]),
     )
+
+
+def _small_batches(landscape: Landscape, dealt: list[Batch], params: Array) -> _Batches:
+    """They are their own sketches, and are all handled at once."""
+    rows = [batch for batch in dealt if batch is not None]
+    sizes = [len(batch) for batch in rows]
+    sketch = Sketch(*landscape.problem.select(np.concatenate(rows)), weights=1 / np.repeat(sizes, sizes))
+    losses = batch_losses(landscape, sketch, np.cumsum([0, *sizes[:-1]]), params, axis=0, offsets=np.zeros(1))
+    return _Batches(dealt, sizes, losses[:, 0], [sketch], sizes)
+
+
+def _large_batches(landscape: Landscape, dealt: Iterator[Batch], params: Array, whole_losses: Array) -> _Batches:
+    """One at a time, keeping only a sketch of each."""
+    problem, losses = landscape.problem, whole_losses.copy()
+    batches = _Batches([], [], losses, [], [])
+    for k, rows in enumerate(dealt):
+        if rows is not None:
+            losses[k] = problem.loss(params[k], rows)
+        batches.rows.append(None if rows is None else rows[:SKETCH_ROWS].copy())
+        batches.sizes.append(len(problem.y if rows is None else rows))
+        batches.sketches.append(landscape.whole if rows is None else landscape.sketch(rows))
+        batches.sketch_sizes.append(len(batches.sketches[-1].y))
+    return batches
 
 
 def batch_losses(

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from gdcore.arrays import spread
 from gdcore.run import Run
 
 
@@ -21,8 +22,9 @@ def predicted(run: Run) -> str:
 
 
 def formula(run: Run) -> str:
-    """In the data's own names and units. A large offset in x, as in years, calls for more digits."""
-    x = run.data.x
-    digits = 6 + int(np.log10(max(1, abs(x.mean()) / (10 * x.std() or np.inf))))
-    text = run.problem.model.formula.format(*(number(value, digits) for value in run.params), x="{x}")
+    """In the data's own names and units. Terms that dwarf the curve's own range, as with years, get more digits."""
+    design = run.problem.model.design(run.data.x[spread(len(run.data), 1000)])
+    excess = np.abs(design * run.params).max(axis=0) / (10 * np.ptp(design @ run.params) or np.inf)
+    digits = np.minimum(6 + np.log10(excess.clip(min=1)), 15).astype(int).tolist()
+    text = run.problem.model.formula.format(*map(number, run.params, digits), x="{x}")
     return f"{predicted(run)} = " + text.replace("+ −", "− ").replace("− −", "+ ").format(x=run.data.x_name)

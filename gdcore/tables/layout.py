@@ -13,7 +13,10 @@ from gdcore.tables.cells import is_number, is_text
 
 SEPARATORS = "\t;,| "
 MAX_COLUMNS = 2000
-UNIT = re.compile(r"[(\[].*[)\]]|[kcmµn]?(m|g|s|l|L|N|V|A|W|J|Hz|Pa)(/\w+)?|°[CF]|%|min|h|years|[$€£]|")
+UNIT = re.compile(
+    r"[(\[].*[)\]]|[kcmµun]?(m|g|s|l|L|N|K|V|A|W|J|Hz|Pa|mol)[²³23]?(/\w+)?|(°|deg) ?[CF]?|[-%$€£]|USD|EUR|GBP|"
+    r"(sec|second|min|minute|h|hr|hour|day|year|yr|gram|metre|meter|lb|ft|in|volt|ohm)s?|"
+)
 Row = list[str]
 
 
@@ -29,13 +32,19 @@ def split_rows(text: str, separator: str, strict: bool = False) -> Iterator[Row]
 
 
 def find_separator(head: str) -> str:
-    """The one that leaves the most text in cells that are numbers. In 1,5;2,5 that is the semicolon."""
+    """The one that gives the most rows of numbers of one width, counting a header of that width."""
 
-    def numeric_text(separator: str) -> tuple[int, int]:
-        rows = [row[:40] for row in islice(filter(any, split_rows(head, separator)), 60) if len(row) > 1]
-        return sum(len(cell.strip()) for row in rows for cell in row if is_number(cell)), len(rows)
+    def steadiness(separator: str) -> tuple[int, bool]:
+        rows = list(islice(filter(any, split_rows(head, separator)), 60))
+        numeric = [k for k, row in enumerate(rows) if len(row) > 1 and any(map(is_number, row[:40]))]
+        if not numeric:
+            return 0, False
+        width = Counter(len(rows[k]) for k in numeric).most_common(1)[0][0]
+        body = [k for k in numeric if len(rows[k]) == width]
+        has_header = body[0] > 0 and len(rows[body[0] - 1]) == width
+        return len(body) + has_header, all(is_number(cell) for k in body for cell in rows[k][:40])
 
-    return max(SEPARATORS, key=numeric_text)
+    return max(SEPARATORS, key=steadiness)
 
 
 def find_layout(head: list[Row]) -> Layout:
@@ -52,14 +61,17 @@ def find_layout(head: list[Row]) -> Layout:
     filled = {place: sum(is_number(row[k]) for k in measures if k < len(row)) for place, row in rows.items()}
     first_data = max(filled, key=lambda place: filled[place])  # the first of the fullest rows
     header = _header_above({place: row for place, row in rows.items() if place < first_data}, measures, width)
-    if header is None and _is_header_of_years(first_data, rows, measures):
-        header = first_data
+    top = min(place for place in rows if filled[place] or place == first_data)
     if header is None:
-        return Layout(_unique([""] * width), min(place for place in rows if filled[place] or place == first_data))
+        header = next((place for place in (top, first_data) if _is_header_of_numbers(place, rows, measures)), None)
+    if header is None:
+        return Layout(_unique([""] * width), top)
 
     names = rows[header]
-    if names[0].startswith("#") and (names[0] != "#" or len(names) > width):  # a header written as a comment
-        names = [names[0].lstrip("# "), *names[1:]][names[0] == "#" :]
+    if names[0] == "#" and len(names) > width:  # a header written as a comment
+        names = names[1:]
+    elif names[0] != "#":
+        names = [names[0].lstrip("# "), *names[1:]]
     used = max(k + 1 for k, cells in enumerate(columns) if any(cells))
     if len(names) < used:
         raise InputError(
@@ -70,16 +82,26 @@ def find_layout(head: list[Row]) -> Layout:
 
 
 def _header_above(rows: dict[int, Row], measures: list[int], width: int) -> int | None:
-    """Of the rows above the data, the last of those with the most names. Titles have fewer."""
+    """Of the rows above the data, the last of those with the most names, passing over titles and units."""
+
+    def rank(place: int) -> tuple[bool, int, bool, int]:
+        row = rows[place]
+        is_form = any(cell.endswith(":") for cell in row) and not row[-1].endswith(":")  # "Name:", "Ann"
+        return not is_form, len(set(filter(is_text, row[:width]))), not all(map(UNIT.fullmatch, row)), place
+
     candidates = [
-        (sum(map(is_text, row[:width])), not all(map(UNIT.fullmatch, row)), place)
+        place
         for place, row in rows.items()
         if any(is_text(row[k]) for k in measures if k < len(row)) and (sum(map(bool, row)) > 1 or not row[0])
     ]
-    return max(candidates)[-1] if candidates else None
+    return max(candidates, key=rank, default=None)
 
 
-def _is_header_of_years(place: int, rows: dict[int, Row], measures: list[int]) -> bool:
+def _is_header_of_numbers(place: int, rows: dict[int, Row], measures: list[int]) -> bool:
+    """Years above other numbers, or the ",0,1" that pandas writes for unnamed columns."""
+    if len(rows[place]) > 2 and rows[place] == ["", *map(str, range(len(rows[place]) - 1))]:
+        return True
+
     def is_year(row: Row, k: int) -> bool:
         return k < len(row) and bool(re.fullmatch(r"(19|20)\d\d", row[k]))
 
@@ -94,7 +116,7 @@ def _unique(names: list[str]) -> list[str]:
     unique: dict[str, None] = {}
     for number, raw in enumerate(names, 1):
         name = " ".join(raw.split())[:200] or str(number)
-        while name in unique:
+        while name in unique or (not raw and name in names):
             name = f"{name} ({number})"
         unique[name] = None
     return list(unique)

@@ -27,7 +27,8 @@ class Table:
     names: list[str]
     cells: pa.Table  # text; a column beyond the names holds the surplus of rows that are too long
     first_row: int  # the number, in the file, of the first row of cells
-    decimal: str | None  # the decimal mark that the rest of the table points to, if any
+    decimal: str | None  # the decimal mark that the first rows point to, if any
+    usual_decimal: str | None  # and the one that goes with the file's kind
     sheets: list[str] = field(default_factory=list)
     sheet: str | None = None
 
@@ -131,7 +132,8 @@ def _table(layout: Layout, cells: pa.Table, head: list[Row], usual_decimal: str 
     evidence = {min(marks) for marks in map(marks_that_fit, body) if len(marks) == 1}
     if not evidence and usual_decimal and not any("," in cell and marks_that_fit(cell) for cell in body):
         evidence = {usual_decimal}
-    return Table(layout.names, cells, layout.first_row + 1, evidence.pop() if len(evidence) == 1 else None)
+    decimal = evidence.pop() if len(evidence) == 1 else None
+    return Table(layout.names, cells, layout.first_row + 1, decimal, usual_decimal)
 
 
 def _filled(column: pa.ChunkedArray) -> int:

@@ -3,19 +3,23 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import takewhile
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from gdcore.arrays import Array, Indices
-from gdcore.dataset import LARGEST, Dataset
+from gdcore.dataset import Dataset
 from gdcore.errors import InputError
 from gdcore.tables import cells
+from gdcore.tables.columns import column_numbers, mask
 from gdcore.tables.reading import Table
 
 SUMMARY = re.compile(r"((grand |sub)?totals?|sum|mean|average|median):?", re.IGNORECASE)
+STATISTIC = re.compile(
+    rf"{SUMMARY.pattern}|(sd|st\.?d?\.? ?dev\w*|std|standard deviation|min\w*|max\w*|count|n):?", re.I
+)
 MAX_LISTED = 200
 
 
@@ -29,7 +33,7 @@ class Selection:
 def select(table: Table, x_name: str, y_name: str, decimal: str | None = None) -> Selection:
     """`decimal` ("." or ",") settles numbers such as 1.234, where the table itself does not."""
     columns = table.position(x_name), table.position(y_name)
-    x, y = (_numbers(table, column, decimal) for column in columns)
+    x, y = (column_numbers(table, column, decimal) for column in columns)
     x_name, y_name = (table.names[column] for column in columns)
     if np.isnan(x).all():
         raise InputError(f"{x_name} holds no numbers{_example(table, columns[0])}. Choose a numeric column for x.")
@@ -59,45 +63,6 @@ def numeric_columns(table: Table) -> list[str]:
     return [name for name, texts in head if sum(map(cells.is_number, texts)) > sum(map(cells.is_text, texts))]
 
 
-def _numbers(table: Table, column: int, decimal: str | None) -> Array:
-    """NaN where a cell is not a number."""
-    texts = table.cells[column]
-    values = _plain_numbers(texts) if (decimal or table.decimal) == "." else None
-    if values is None:
-        texts = pc.replace_substring_regex(texts, cells.ORNAMENT, "")
-        by_point, by_comma = (_read_with(texts, mark) for mark in ".,")
-        only_point, only_comma = np.isnan(by_comma) & ~np.isnan(by_point), np.isnan(by_point) & ~np.isnan(by_comma)
-        if not decimal and (only_point.any() or only_comma.any()):
-            decimal = None if only_point.any() and only_comma.any() else "." if only_point.any() else ","
-        elif not decimal:
-            decimal = table.decimal
-        torn = np.flatnonzero((by_point != by_comma) & ~np.isnan(by_point) & ~np.isnan(by_comma))
-        if len(torn) and not decimal:
-            row = int(torn[0])
-            raise InputError(
-                f"In row {table.first_row + row}, {table.names[column]} is {texts[row].as_py()}, which could be "
-                f"{by_point[row]:g} or {by_comma[row]:g}. Say whether the decimal mark is a point or a comma."
-            )
-        values = np.where(only_comma | ((decimal == ",") & ~only_point), by_comma, by_point)
-    return np.where(np.abs(values) <= LARGEST, values, np.nan)
-
-
-def _plain_numbers(texts: pa.ChunkedArray) -> Array | None:
-    try:
-        return _array(pc.cast(texts, pa.float64()))
-    except pa.ArrowInvalid:
-        return None
-
-
-def _read_with(texts: pa.ChunkedArray, decimal: str) -> Array:
-    fits = pc.match_substring_regex(texts, cells.PATTERNS[decimal])
-    digits = pc.replace_substring_regex(pc.filter(texts, fits), rf"[^-−0-9eE{decimal}]", "")
-    values = np.full(len(texts), np.nan)
-    plain = pc.replace_substring(pc.replace_substring(digits, "−", "-"), ",", ".")
-    values[_mask(fits)] = _array(pc.cast(plain, pa.float64()))
-    return values
-
-
 def _labels(table: Table, column: int, x: Array, y: Array) -> tuple[Array, tuple[str, str]] | None:
     """A column of two text values as 0 and 1. None if it is a numeric column with many gaps."""
     encoded = pc.dictionary_encode(pc.utf8_trim(table.cells[column], cells.SPACES).combine_chunks())
@@ -124,34 +89,26 @@ def _unfit_rows(table: Table) -> dict[int, str]:
     """Rows whose numbers would mislead, and why."""
     unfit = {}
     if table.cells.num_columns > len(table.names):
-        too_long = np.flatnonzero(_mask(pc.binary_length(table.cells.columns[-1])))
+        too_long = np.flatnonzero(mask(pc.binary_length(table.cells.columns[-1])))
         unfit = dict.fromkeys(too_long.tolist(), "it has more cells than there are columns")
-    first = max(0, len(table.cells) - 5)
-    labels = [next((cell.strip() for cell in row if cell.strip()), "") for row in table.rows(first, 5)]
-    for row in reversed(range(len(labels))):
-        if labels[row] and not (SUMMARY.fullmatch(labels[row]) and labels.count(labels[row]) == 1):
-            break
-        unfit[first + row] = f"it is a summary ({labels[row]}), not data"
+
+    first = max(0, len(table.cells) - 12)
+    tail = {k: row for k, row in enumerate(table.rows(first, 12), first) if any(map(cells.is_number, row))}
+    labels = {k: next(cell.strip() for cell in row if cell.strip()) for k, row in tail.items()}
+    closing = list(takewhile(lambda k: STATISTIC.fullmatch(labels[k]), reversed(labels)))
+    names = list(labels.values())
+    if any(SUMMARY.fullmatch(labels[k]) and names.count(labels[k]) == 1 for k in closing):
+        unfit |= {k: f"it is a summary ({labels[k]}), not data" for k in closing}
     return unfit
 
 
 def _not_blank(table: Table, rows: NDArray[np.bool_]) -> Indices:
     """Empty rows are not worth a mention."""
     if rows.any():
-        filled = (_mask(pc.binary_length(pc.utf8_trim(column, cells.SPACES))) for column in table.cells.columns)
+        filled = (mask(pc.binary_length(pc.utf8_trim(column, cells.SPACES))) for column in table.cells.columns)
         rows = rows & (sum(filled) > 0)
     return np.flatnonzero(rows)
 
 
 def _example(table: Table, column: int) -> str:
     return next((f" (it has {row[column].strip()[:40]!r})" for row in table.rows(0, 30) if row[column].strip()), "")
-
-
-def _array(values: pa.ChunkedArray) -> Array:
-    """Arrow's own `to_numpy` would spend a third of a second importing pandas."""
-    return np.concatenate([np.zeros(0), *(np.from_dlpack(chunk) for chunk in values.chunks if len(chunk))])
-
-
-def _mask(values: pa.ChunkedArray) -> NDArray[np.bool_]:
-    nonzero: NDArray[np.bool_] = _array(pc.cast(values, pa.int32())) != 0
-    return nonzero

@@ -5,7 +5,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 
-from python_calamine import CalamineWorkbook
+from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
 from gdcore.errors import InputError
 from gdcore.files import MEGABYTE
@@ -15,11 +15,11 @@ MAX_CELLS = 20_000_000
 
 
 def sheet_rows(data: bytes, sheet: str | None, max_rows: int) -> tuple[list[str], str, Iterator[list[str]]]:
-    """The names of the sheets, the chosen one (by default the first with numbers), and its rows as text."""
+    """The names of the visible sheets, the chosen one (by default the first with numbers), and its rows as text."""
     try:
         _check_size(data, max_rows)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        names = book.sheet_names
+        names = [one.name for one in book.sheets_metadata if one.visible == SheetVisibleEnum.Visible]
         wanted = [name for name in names if sheet is None or name.strip().lower() == sheet.strip().lower()]
         if not wanted:
             raise InputError(f"There is no sheet named {sheet!r}. The sheets are: {', '.join(names)}.")

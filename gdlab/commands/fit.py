@@ -1,7 +1,6 @@
 import json
 from argparse import Namespace
 
-from gdcore.schedules import default_shape
 from gdcore.settings import Settings
 from gdcore.study.diagnosis import diagnose
 from gdcore.study.wording import formula, number
@@ -12,12 +11,13 @@ from gdlab.commands import printable, warn
 
 def run(options: Namespace) -> int:
     decimal = {"point": ".", "comma": ","}.get(options.decimal)
-    chosen = select(read_table(options.table, options.sheet), options.x, options.y, decimal)
+    table = read_table(options.table, options.sheet)
+    if len(table.sheets) > 1 and not options.sheet:
+        warn(f"using the sheet {table.sheet}; --sheet chooses from {', '.join(table.sheets)}")
+    chosen = select(table, options.x, options.y, decimal)
     data = chosen.data
     model = options.model or ("sigmoid" if data.classes else "linear")
-    batch_size, epochs = default_shape(len(data))
-    settings = Settings(model, options.loss, batch_size=batch_size, epochs=epochs, seed=options.seed, standardise=True)
-    fitted = train(data, settings)
+    fitted = train(data, Settings.automatic(len(data), model, loss=options.loss, seed=options.seed))
 
     for row, reason in chosen.reasons[:20]:
         warn(f"left out row {row}: {reason}")

@@ -48,8 +48,8 @@ for column, (rung, title) in zip(st.columns(3, border=True), RUNGS.items(), stri
         column.progress(exam.accuracy, f"{PLACES[place]}: **{exam.accuracy:.1%}**")
         column.caption(f"Mistakes: {apples_wrong} of {apples} apples, {bananas_wrong} of {bananas} bananas")
 st.caption(
-    "Accuracy is the average of the apples' and the bananas' own, so guessing scores 50%. Test photos on white are video frames "
-    "of the same fruit as in training, which flatters them."
+    "Accuracy is the average of the apples' and the bananas' own, so guessing scores 50%. Test photos on white "
+    "are video frames of the same fruit as in training, which flatters them."
 )
 
 st.subheader("Why")

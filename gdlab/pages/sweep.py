@@ -75,7 +75,8 @@ def main() -> None:
         open_run(lesson, settings, cell["rate"], cell["batch_size"])
     st.caption(
         f"**×** diverged. **!** diverged in one shuffle. **·** never got within 1%. {describe(cells)} Each cell is the "
-        f"middle result of {SEEDS} shuffles (seeds) over {settings.epochs} epochs (a sweep runs at most {most_epochs}), "
+        f"middle result of {SEEDS} shuffles (seeds) over {settings.epochs} epochs "
+        f"(a sweep runs at most {most_epochs}), "
         "checked after each epoch."
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -7,7 +7,6 @@ from gdcore.charts.plots import residual_chart
 from gdcore.dataset import LARGEST
 from gdcore.errors import InputError, Range
 from gdcore.run import Run
-from gdcore.schedules import default_shape
 from gdcore.settings import Settings
 from gdcore.study.wording import number, predicted
 from gdcore.tables import Selection, read_table, select
@@ -96,9 +95,8 @@ def lesson_of(selection: Selection, source: Address) -> Lesson:
         data, test = data.split(share, seed=0)
     model = "sigmoid" if np.isin(data.y, (0, 1)).all() else "linear"
     data.problem(model, standardise=True)  # explains data that cannot be fitted
-    loss = "cross_entropy" if model == "sigmoid" else "squared"
     start = (0, 0) if model == "sigmoid" else (float(data.y.min()), 0)  # a flat line that is in view
-    defaults = Settings(model, loss, "sgd", None, *default_shape(len(data)), start=start, standardise=True)
+    defaults = Settings.automatic(len(data), model, start=start)
     goal = f"Predict {literal(data.y_name)} from {literal(data.x_name)}."
     return Lesson(OWN_TABLE, goal, data, defaults, test=test, source=source)
 

@@ -120,7 +120,8 @@ def train_or_load(network: Network) -> None:
 
 def show_teaching(teaching: Teaching) -> None:
     st.info(
-        f"A quarter of the pictures were *held out*: kept aside as a test. {teaching.summary} The final model then learned from all {teaching.pictures:,} pictures."
+        f"A quarter of the pictures were *held out*: kept aside as a test. {teaching.summary} "
+        f"The final model then learned from all {teaching.pictures:,} pictures."
     )
     trials = teaching.trials
     left, right = st.columns(2, gap="medium")
@@ -184,8 +185,9 @@ def try_model(classifier: Classifier, network: Network) -> None:
 def main() -> None:
     st.title("Teach it your own classes")
     st.markdown(
-        "Give it two or more classes, with ten varied pictures of each, or twenty for a fair test. Descent trains a neuron for each class on "
-        "features that a network has learned. Your pictures stay in this visit, and nobody else sees them."
+        "Give it two or more classes, with ten varied pictures of each, or twenty for a fair test. "
+        "Descent trains a neuron for each class on features that a network has learned. "
+        "Your pictures stay in this visit, and nobody else sees them."
     )
     network, problem = uploads.network()
     if network is None:

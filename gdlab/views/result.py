@@ -18,22 +18,24 @@ from gdlab.visit import visit
 
 def show_diagnosis(take: Take) -> None:
     diagnosis = diagnose(take.run)
-    with st.container():
-        message, action = st.columns([5, 1], vertical_alignment="center") if not diagnosis.is_healthy else (st, st)
-        (message.success if diagnosis.is_healthy else message.warning)(diagnosis.sentence)
-        if not diagnosis.is_healthy and action.button("Cure it", help="Try small changes, and apply one that works."):
+    if diagnosis.is_healthy:
+        st.success(diagnosis.sentence)
+    else:
+        message, action = st.columns([5, 1], vertical_alignment="center")
+        message.warning(diagnosis.sentence)
+        if action.button("Cure it", help="Try small changes, and apply one that works."):
             _cure(take)
-        cured_address, changes = st.session_state.get("cure", ({}, ""))
-        if cured_address == visit().address:
-            st.info(literal(f"Cured, and checked by running it. Changed: {changes}."), icon=":material/healing:")
+    cured_address, changes = st.session_state.get("cure", ({}, ""))
+    if cured_address == visit().address:
+        st.info(literal(f"Cured, and checked by running it. Changed: {changes}."), icon=":material/healing:")
 
 
 def show_result(take: Take) -> None:
     run, test = take.run, take.lesson.test
     model, data, exact = run.problem.model, run.data, run.exact_params
     st.subheader(f"The result, after step {run.steps[-1]:,}")
-    show_diagnosis(take)
     with st.container():
+        show_diagnosis(take)
         if test and run.loss_on(test) > 2 * run.loss + 1e-9 * data.y.var():
             st.warning("The held-out rows fit much worse than the training rows, so trust new predictions less.")
     st.code(formula(run), language=None, wrap_lines=True)
@@ -44,8 +46,10 @@ def show_result(take: Take) -> None:
     lines = [["", *model.parameters, "loss"], ["---", *["--:"] * 3]]
     lines += [[name, *(number(value, 6) for value in values)] for name, values in rows.items()]
     facts = [_score(run, f"All {data.row_name}s", data)]
-    facts += [_score(run, "Held-out rows", test)] if test else []
-    facts += [f"The sum of the two errors is L = {number(2 * run.loss)}."] * (len(data) == 2)
+    if test:
+        facts.append(_score(run, "Held-out rows", test))
+    if len(data) == 2:
+        facts.append(f"The sum of the two errors is L = {number(2 * run.loss)}.")
     facts.append(_valley(run))
     table, words = st.columns(2)
     table.markdown("\n".join(f"| {' | '.join(line)} |" for line in lines))

@@ -69,7 +69,13 @@ def show(take: Take, photo_marks: Sequence[tuple[int, float]] = (), draggable: b
             st.warning(take.note, icon=":material/timer:")
     player.player(take.packed, status_line(run, take.exact_loss), marks, start_at if draggable else None)
     names = run.problem.model, run.data.x_name, run.data.y_name
-    specs = _specs(*names, run.exact_params is not None, lesson.test is not None, run.settings.standardise, draggable)
+    specs = _specs(
+        *names,
+        has_best=run.exact_params is not None,
+        held_out=lesson.test is not None,
+        standardised=run.settings.standardise,
+        draggable=draggable,
+    )
     side_by_side(specs, "fit", "surface")
     st.caption(_reading_guide(run))
     player.readout(step_sums(run))
@@ -107,10 +113,10 @@ def side_by_side(specs: dict[str, Spec], *names: str) -> None:
 
 
 @lru_cache(maxsize=64)
-def _specs(model: Model, x_name: str, y_name: str, *features: bool) -> dict[str, Spec]:
+def _specs(model: Model, x_name: str, y_name: str, **features: bool) -> dict[str, Spec]:
     """The charts hold no data, so each is built once and the browser never has to compile it again."""
     from gdcore.charts.lesson import lesson_charts  # Altair loads after the first words are on the screen
 
     return {
-        name: chart.to_dict(validate=False) for name, chart in lesson_charts(model, x_name, y_name, *features).items()
+        name: chart.to_dict(validate=False) for name, chart in lesson_charts(model, x_name, y_name, **features).items()
     }

@@ -4,6 +4,7 @@ import asyncio
 import random
 import time
 from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 
 import numpy as np
@@ -13,8 +14,8 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from tools import server
-from tools.bench import compare, report
-from tools.bench.browser import BASELINE
+from tools.bench import compare, inputs, report
+from tools.bench.browser import BALL, BASELINE, send, upload
 
 HEAVIEST = "data=All+apples+and+bananas&loss=squared&optimizer=adam&batch=5&epochs=20000"
 
@@ -106,6 +107,33 @@ async def classroom(url: str, process: psutil.Process, baseline_url: str, baseli
     report("memory after 500, 1,000, 1,500 and 2,000 reruns", ", ".join(memory))
 
 
+def largest_uploads() -> None:
+    """One visitor's browser sends the largest inputs, while three others move sliders. Then that visitor leaves."""
+    jobs = {
+        "a million-row table": ("table", [inputs.table(1_000_000)], BALL),
+        "ten 48-megapixel photos": ("", [inputs.photo(8000, 6000)] * 10, "text=◆ 10 ·"),
+    }
+    with server.serve(server.streamlit_run()) as (url, process), server.chromium() as browser:
+        for what, (path, files, until) in jobs.items():
+            upload(page := browser.new_page(), f"{url}/{path}", [inputs.table(10) if path else files[0]], BALL)
+            before = megabytes(psutil.Process(process))
+            with ThreadPoolExecutor() as pool:
+                others = [pool.submit(asyncio.run, attend(url, 15, (0.5, 1))) for _ in range(3)]
+                page.wait_for_timeout(2000)
+                send(page, files, until)
+            report(f"slowest change while another uploads {what}", f"{max(max(o.result()) for o in others):.2f} s")
+            during = megabytes(psutil.Process(process))
+            page.close()
+            with ThreadPoolExecutor() as pool:
+                time.sleep(130)  # Streamlit waits two minutes for a visitor to come back
+                pool.submit(asyncio.run, attend(url, 2, (0.5, 1))).result()
+            report(
+                "memory before, with it, and after they left",
+                f"{before}, {during}, {megabytes(psutil.Process(process))}",
+            )
+
+
 def measure() -> None:
     with server.serve(server.streamlit_run()) as ours, server.serve(server.streamlit_run(BASELINE)) as theirs:
         asyncio.run(classroom(ours[0], psutil.Process(ours[1]), theirs[0], psutil.Process(theirs[1])))
+    largest_uploads()
