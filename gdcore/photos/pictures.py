@@ -90,8 +90,10 @@ def _decode(image: Image.Image, data: bytes) -> Picture:
     turn = UPRIGHT.get(image.getexif().get(ExifTags.Base.Orientation, 1))
     profile = image.info.get("icc_profile")
 
-    image = _eight_bit(image, data)
-    image = image.reduce(max(1, min(image.size) // WORKING_SIDE))
+    clear = image.info.get("transparency")
+    if image.format == "PNG" and image.mode == "L" and isinstance(clear, int) and clear < 2 ** (depth := data[24]):
+        image.info["transparency"] = clear * 255 // (2**depth - 1)  # Pillow scales shallow greys, but not this one
+    image = _shrunk(image)
     seen = _srgb(image, profile)
     if image.has_transparency_data:
         seen = Image.composite(seen, Image.new("RGB", seen.size, "white"), image.getchannel("A"))
@@ -101,7 +103,18 @@ def _decode(image: Image.Image, data: bytes) -> Picture:
     return Picture(seen.transpose(turn), (height, width) if sideways else (width, height))
 
 
-def _eight_bit(image: Image.Image, data: bytes) -> Image.Image:
+def _shrunk(image: Image.Image) -> Image.Image:
+    """A strip at a time, so that there is never a second copy of a large picture."""
+    factor = max(1, min(image.size) // WORKING_SIDE)
+    rows, size = 64 * factor, (-(-image.width // factor), -(-image.height // factor))
+    small = Image.new(_eight_bit(image.crop((0, 0, 1, 1))).mode, size)
+    for top in range(0, image.height, rows):
+        strip = image.crop((0, top, image.width, min(top + rows, image.height)))
+        small.paste(_eight_bit(strip).reduce(factor), (0, top // factor))
+    return small
+
+
+def _eight_bit(image: Image.Image) -> Image.Image:
     """Eight bits a channel, with transparency as an alpha channel."""
     clear = image.info.get("transparency")
     if image.mode.startswith(("I", "F")):  # deep grey, which Pillow's own conversion clips
@@ -111,8 +124,6 @@ def _eight_bit(image: Image.Image, data: bytes) -> Image.Image:
         if clear is not None:
             grey.putalpha(Image.fromarray(levels != clear))
         return grey
-    if image.format == "PNG" and image.mode == "L" and isinstance(clear, int) and (depth := data[24]) < 8:
-        image.info["transparency"] = clear * 255 // (2**depth - 1) if clear < 2**depth else clear
     if image.has_transparency_data:
         mode = "LA" if image.mode in ("1", "L", "LA") else "RGBA"
     else:

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import streamlit as st
 
+from gdlab import housekeeping
+
 FOLDER = Path(__file__).parent.parent / "pages"
 PAGES = {  # by file name and address
     "experiments": ("Experiments", "science"),
@@ -34,6 +36,7 @@ def page(name: str) -> st.Page:
 
 
 def run(front_page: Callable[[], None]) -> None:
+    housekeeping.start()
     st.set_page_config(page_title="Gradient Descent Lab", page_icon="🍎", layout="wide")
     pages = {"front": st.Page(front_page, title="Lesson", icon=":material/school:", default=True)}
     for name, (title, icon) in PAGES.items():

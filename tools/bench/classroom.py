@@ -126,7 +126,8 @@ def largest_uploads() -> None:
             page.close()
             with ThreadPoolExecutor() as pool:
                 time.sleep(130)  # Streamlit waits two minutes for a visitor to come back
-                pool.submit(asyncio.run, attend(url, 2, (0.5, 1))).result()
+                pool.submit(asyncio.run, attend(url, 2, (0.5, 1))).result()  # and drops them when the next one comes
+            time.sleep(35)
             report(
                 "memory before, with it, and after they left",
                 f"{before}, {during}, {megabytes(psutil.Process(process))}",

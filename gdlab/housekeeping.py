@@ -1,0 +1,26 @@
+"""Giving memory back after visitors have left."""
+
+import ctypes
+import gc
+import os
+import sys
+import threading
+import time
+from functools import cache
+
+INTERVAL = 30  # seconds
+
+
+@cache
+def start() -> None:
+    """Tidy up now and then, in place of Streamlit's collection after every rerun."""
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own keeps what tables have freed
+    threading.Thread(target=_tidy_for_ever, name="housekeeping", daemon=True).start()
+
+
+def _tidy_for_ever() -> None:
+    while True:
+        time.sleep(INTERVAL)
+        gc.collect()
+        if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+            trim(0)  # the C library keeps freed memory unless asked
