@@ -129,7 +129,7 @@ def surface_chart(names: list[str], has_best: bool, draggable: bool) -> alt.Laye
         travelled.mark_line(color=BALL, strokeWidth=2.5, strokeJoin="round").encode(order="step:Q", **on),
         moment(f"{STEPPING} && (now.gradient0 || now.gradient1)", x="now.p0", y="now.p1")
         .transform_calculate(angle=f"atan2({right}, {up}) * 180 / PI")
-        .mark_point(shape=ARROW, filled=True, color=BATCH, stroke=INK, strokeWidth=0.7, size=8000, opacity=1, clip=True)
+        .mark_point(shape=ARROW, filled=True, color=BATCH, stroke=INK, strokeWidth=0.7, size=8000, opacity=1)
         .encode(angle=alt.Angle("angle:Q", scale=None), **on),
         _ball(moment(x="now.p0", y="now.p1"), size=260).encode(**on),
         legend(key + [("lowest loss", BEST, "cross")] * has_best),

@@ -17,6 +17,7 @@ from gdcore.study.landscape import Landscape, View
 from gdcore.study.steps import Steps
 
 MAX_POINTS = 500  # rows drawn in a chart
+MAX_HIGHLIGHTED = 20  # of a batch, when the rows are too many to draw
 MAX_PATH = 400
 NO_ROW = 2**16 - 1
 Scene = dict[str, Any]
@@ -103,7 +104,7 @@ def drawn_rows(data: Dataset) -> Indices:
 def data_scene(run: Run, steps: Steps) -> tuple[Scene, NDArray[np.uint16]]:
     """The rows behind the curve, and for each frame the ones to highlight, as positions in a pool of rows."""
     data, scaling, drawn = run.data, run.problem.scaling, drawn_rows(run.data)
-    x, most = data.x[:, 0], 100 if len(data) <= MAX_POINTS else 30
+    x, most = data.x[:, 0], 100 if len(data) <= MAX_POINTS else MAX_HIGHLIGHTED
     everything = drawn[spread(len(drawn), most)]
     batches = [everything if rows is None else rows[:most] for rows in steps.rows[:-1]]
     batches.append(everything if steps.batches[-1] == 1 else everything[:0])

@@ -9,7 +9,7 @@ from typing import Any
 import streamlit as st
 
 from gdcore.charts.film import MAX_FRAMES, film_of
-from gdcore.charts.scene import MAX_POINTS, Scene, data_url
+from gdcore.charts.scene import MAX_HIGHLIGHTED, MAX_POINTS, Scene, data_url
 from gdcore.models import Model
 from gdcore.run import Run
 from gdcore.settings import Settings
@@ -86,7 +86,10 @@ def show(take: Take, photo_marks: Sequence[tuple[int, float]] = (), draggable: b
         "loss (the *tangent*). The solid curve (the *profile*) is the lowest loss on all the data at each value."
     ]
     if len(run.data) > MAX_POINTS:
-        notes.append(f"The fit chart draws {MAX_POINTS} of the {len(run.data):,} rows; descent uses every row.")
+        notes.append(
+            f"The fit chart draws {MAX_POINTS} of the {len(run.data):,} rows, and up to {MAX_HIGHLIGHTED} of each "
+            "batch; descent uses every row."
+        )
     if len(run.steps) > MAX_FRAMES:
         notes.append(f"After step {MAX_FRAMES // 2}, playback skips some steps.")
     st.caption(" ".join(notes))
