@@ -78,7 +78,7 @@ def fit_chart(model: Model, x_name: str, y_name: str, has_best: bool) -> alt.Lay
         rows(x="fixed.x", y="fixed.y").mark_circle(color=MUTED, size=28, opacity=1, fillOpacity=0.55).encode(**on),
         best.mark_line(color=BEST, strokeDash=[6, 4], clip=True).encode(**on),
         batch.mark_rule(color=BATCH, strokeWidth=2, clip=True).encode(y2="on_curve:Q", key="slot:N", **on),
-        rows(x="isValid(now.p0) && fixed.curve_x")
+        rows(x="fixed.curve_x")
         .transform_calculate(y=current)
         .mark_line(color=MODEL, strokeWidth=3, clip=True)
         .encode(**on),

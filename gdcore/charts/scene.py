@@ -18,7 +18,7 @@ from gdcore.study.steps import Steps
 
 MAX_POINTS = 500  # rows drawn in a chart
 MAX_HIGHLIGHTED = 20  # of a batch, when the rows are too many to draw
-MAX_PATH = 400
+MAX_PATH = 240
 NO_ROW = 2**16 - 1
 Scene = dict[str, Any]
 
@@ -122,7 +122,7 @@ def data_scene(run: Run, steps: Steps) -> tuple[Scene, NDArray[np.uint16]]:
         "pool_y": data.y[pool],
         "x_domain": x_domain,
         "y_domain": [-0.1, 1.25] if bounded or data.classes else _padded(data.y[drawn]),
-        "curve_x": np.linspace(x_domain[0], x_domain[1], 121 if bounded else 2),
+        "curve_x": np.linspace(x_domain[0], x_domain[1], 81 if bounded else 2),
         "x_mean": float(scaling.mean[0]) if scaling else 0,
         "x_scale": float(scaling.matrix[0, 0]) if scaling else 1,
     }, highlighted

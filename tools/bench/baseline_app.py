@@ -1,8 +1,9 @@
 """The front page with its charts rebuilt by Altair on each rerun and sent through `st.altair_chart`.
 
-One changing number stands in for the data that such charts would carry, which flatters the baseline.
+Of all the data that such charts would carry, these carry only the run's path, which flatters the baseline.
 """
 
+import json
 import runpy
 from typing import Any
 
@@ -16,9 +17,11 @@ from gdlab.visit import visit
 
 
 def side_by_side(charts: dict[str, Any], *names: str) -> None:
-    this_run = alt.param(name="run", value=id(visit().remembered["take"][1])).param
+    scene = json.loads(visit().remembered["take"][1].packed.header)["scene"]
+    path = json.dumps({key: scene[key] for key in ("path0", "path1", "path_step")})
+    fixed = alt.param(name="fixed", expr=f"scene ? merge(scene, {path}) : {{}}").param
     for name, column in zip(names, st.columns(len(names), gap="medium"), strict=True):
-        chart = charts[name].properties(params=[*charts[name].params, this_run])
+        chart = charts[name].properties(params=[fixed if p.name == "fixed" else p for p in charts[name].params])
         column.container(key=f"chart-{name}").altair_chart(chart, width="stretch")
 
 

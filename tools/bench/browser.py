@@ -66,8 +66,12 @@ def playback(page: Page, url: str, ball: str) -> str:
     page.wait_for_timeout(2000)
     page.get_by_label("Speed").select_option("240")  # more steps than the screen can show
     sent.clear()
-    page.get_by_role("button", name="Play").click()
-    return f"{page.evaluate(FRAME_RATE, ball):.0f} frames/s, {len(sent)} messages to the server"
+    rates = []
+    for _ in range(3):
+        page.get_by_role("slider", name="Step").fill("0")
+        page.get_by_role("button", name="Play").click()
+        rates.append(f"{page.evaluate(FRAME_RATE, ball):.0f}")
+    return f"{', '.join(rates)} frames/s in three plays; {len(sent)} messages to the server"
 
 
 def upload(page: Page, url: str, files: list[bytes], until: str) -> str:

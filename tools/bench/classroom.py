@@ -115,7 +115,12 @@ def largest_uploads() -> None:
     }
     with server.serve(server.streamlit_run()) as (url, process), server.chromium() as browser:
         for what, (path, files, until) in jobs.items():
-            upload(page := browser.new_page(), f"{url}/{path}", [inputs.table(10) if path else files[0]], BALL)
+            upload(
+                page := browser.new_page(),
+                f"{url}/{path}",
+                [inputs.table(10) if path else files[0]],
+                until.replace("10", "1"),
+            )
             before = megabytes(psutil.Process(process))
             with ThreadPoolExecutor() as pool:
                 others = [pool.submit(asyncio.run, attend(url, 15, (0.5, 1))) for _ in range(3)]
