@@ -115,12 +115,9 @@ def largest_uploads() -> None:
     }
     with server.serve(server.streamlit_run()) as (url, process), server.chromium() as browser:
         for what, (path, files, until) in jobs.items():
-            upload(
-                page := browser.new_page(),
-                f"{url}/{path}",
-                [inputs.table(10) if path else files[0]],
-                until.replace("10", "1"),
-            )
+            page = browser.new_page()
+            warm_up, ready = ([inputs.table(10)], BALL) if path else ([inputs.photo(300, 300)], "text=◆ 1 ·")
+            upload(page, f"{url}/{path}", warm_up, ready)  # what loads once is not this visitor's memory
             before = megabytes(psutil.Process(process))
             with ThreadPoolExecutor() as pool:
                 others = [pool.submit(asyncio.run, attend(url, 15, (0.5, 1))) for _ in range(3)]
