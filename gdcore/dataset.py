@@ -62,6 +62,11 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.y)
 
+    @property
+    def has_labels(self) -> bool:
+        """Whether every y is 0 or 1."""
+        return bool(((self.y == 0) | (self.y == 1)).all())
+
     def suits(self, model: Model) -> bool:
         return bool(model.y_range[0] <= self.y.min() and self.y.max() <= model.y_range[1])
 

@@ -9,6 +9,7 @@ from gdcore.arrays import Array, triangle
 from gdcore.batches import Batch
 from gdcore.losses import Loss
 from gdcore.models import Model
+from gdcore.optimizers import OPTIMIZERS
 from gdcore.optimum import Optimum, find_optimum
 from gdcore.scaling import Scaling
 
@@ -55,6 +56,11 @@ class Problem:
     def largest_stable_rate(self, stability: float = 2) -> float:
         """Above this, full-batch descent on a bowl overshoots by more at each step."""
         return stability / float(self.curvatures[0])
+
+    def stable_rate_for(self, optimizer_name: str) -> float | None:
+        """The same for any optimizer; None for those that rescale their steps."""
+        stability = OPTIMIZERS[optimizer_name].stability
+        return self.largest_stable_rate(stability) if stability else None
 
     @cached_property
     def optimum(self) -> Optimum:

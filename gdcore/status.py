@@ -5,7 +5,6 @@ from typing import Literal
 import numpy as np
 
 from gdcore.history import History
-from gdcore.optimizers import OPTIMIZERS
 from gdcore.problem import Problem
 from gdcore.settings import Settings
 
@@ -35,10 +34,10 @@ def judge(problem: Problem, settings: Settings, history: History) -> Status:
 
 def _is_bound_to_blow_up(problem: Problem, settings: Settings, history: History) -> bool:
     """Above the largest stable rate the loss grows without end, however slowly it begins."""
-    stability = OPTIMIZERS[settings.optimizer].stability
-    if not (problem.cost.quadratic and stability and settings.rate):
+    limit = problem.stable_rate_for(settings.optimizer)
+    if not (problem.cost.quadratic and limit and settings.rate):
         return False
-    too_fast = settings.rate > problem.largest_stable_rate(stability) * (1 + 1e-12)
+    too_fast = settings.rate > limit * (1 + 1e-12)
     return bool(too_fast and (history.epoch_batches[-1] == 1 or history.epoch_loss[-1] > history.start_loss))
 
 

@@ -26,12 +26,6 @@ class Diagnosis:
         return self.kind in ("converged", "separated", "endless")
 
 
-def stable_rate(run: Run) -> float | None:
-    """The largest rate at which full batches cannot blow up; None for optimizers that rescale their steps."""
-    stability = OPTIMIZERS[run.settings.optimizer].stability
-    return run.problem.largest_stable_rate(stability) if stability else None
-
-
 def usual_rate(problem: Problem, optimizer_name: str, start: tuple[float, ...] | None, sgd_rate: float) -> float:
     """A rate that suits an optimizer about as well as `sgd_rate` suits plain SGD."""
     optimizer, best = OPTIMIZERS[optimizer_name], problem.optimum.params
@@ -40,7 +34,8 @@ def usual_rate(problem: Problem, optimizer_name: str, start: tuple[float, ...] |
 
 
 def diagnose(run: Run) -> Diagnosis:
-    problem, status, rate, limit = run.problem, run.status, run.settings.rate, stable_rate(run)
+    problem, status, rate = run.problem, run.status, run.settings.rate
+    limit = problem.stable_rate_for(run.settings.optimizer)
     best, mini_batches = problem.optimum, run.history.epoch_batches[-1] > 1
     if status == "converged":
         return Diagnosis(

@@ -6,7 +6,6 @@ import numpy as np
 import streamlit as st
 
 from gdcore.charts.plots import MEASURES, noise_chart, sweep_chart
-from gdcore.optimizers import OPTIMIZERS
 from gdcore.settings import RATE, Settings
 from gdcore.study.sweep import SEEDS, Cell, batch_sizes, gradient_noise, round_numbers, sweep
 from gdlab.address import manual_rate, write_settings
@@ -57,8 +56,8 @@ def main() -> None:
         return
     most_epochs = min(MAX_EPOCHS, MAX_ROWS_SEEN // rows)
     settings = replace(settings, epochs=min(settings.epochs, most_epochs), rate=1, batch_size=1)
-    problem, stability = lesson.landscape(settings).problem, OPTIMIZERS[settings.optimizer].stability
-    limit = problem.largest_stable_rate(stability) if stability else None
+    problem = lesson.landscape(settings).problem
+    limit = problem.stable_rate_for(settings.optimizer)
     rates, sizes = rates_for(lesson, settings, limit), batch_sizes(rows)
 
     def compute() -> tuple[list[Cell], dict[int, tuple[float, float]]]:

@@ -1,6 +1,5 @@
 """Your table: any two columns, with the front page's charts."""
 
-import numpy as np
 import streamlit as st
 
 from gdcore.charts.plots import residual_chart
@@ -93,7 +92,7 @@ def lesson_of(selection: Selection, source: Address) -> Lesson:
     data, test = selection.data, None
     if share := int(source["holdout"]) / 100:
         data, test = data.split(share, seed=0)
-    model = "sigmoid" if np.isin(data.y, (0, 1)).all() else "linear"
+    model = "sigmoid" if data.has_labels else "linear"
     data.problem(model, standardise=True)  # explains data that cannot be fitted
     start = (0, 0) if model == "sigmoid" else (float(data.y.min()), 0)  # a flat line that is in view
     defaults = Settings.automatic(len(data), model, start=start)

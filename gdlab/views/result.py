@@ -6,7 +6,7 @@ from gdcore.dataset import Dataset
 from gdcore.run import Run
 from gdcore.settings import Settings
 from gdcore.study import export
-from gdcore.study.diagnosis import NARROW, diagnose, find_cure, stable_rate
+from gdcore.study.diagnosis import NARROW, diagnose, find_cure
 from gdcore.study.wording import formula, number
 from gdcore.training import train
 from gdlab.address import write_settings
@@ -71,7 +71,7 @@ def show_result(take: Take) -> None:
 
 def _score(run: Run, title: str, data: Dataset) -> str:
     text = f"{title}: loss {number(run.loss_on(data))}"
-    if ((data.y == 0) | (data.y == 1)).all():
+    if data.has_labels:
         share = run.accuracy(data)
         return f"{text}, accuracy **{share:.1%}** ({round(share * len(data)):,} of {len(data):,} on the right side)."
     if (explained := run.r_squared(data)) is not None:
@@ -80,7 +80,7 @@ def _score(run: Run, title: str, data: Dataset) -> str:
 
 
 def _valley(run: Run) -> str:
-    problem, limit = run.problem, stable_rate(run)
+    problem, limit = run.problem, run.problem.stable_rate_for(run.settings.optimizer)
     if not problem.cost.quadratic and problem.condition_number < NARROW:  # the sigmoid's valley is no bowl
         return ""
     text = f"The valley's narrowness (*condition number*) is **{number(problem.condition_number, 3)}**; "
