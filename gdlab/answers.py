@@ -3,20 +3,19 @@
 from dataclasses import dataclass
 from functools import cache
 
-from gdcore.photos import model_file
 from gdcore.photos.classifier import Classifier, Verdict, green_verdict
-from gdcore.photos.network import Network
+from gdcore.photos.fruit import fruit_verdict
 from gdcore.photos.photo import Photo
 from gdcore.run import Run
 from gdcore.study.export import as_csv
 from gdcore.training import train
-from gdlab import ASSETS
 from gdlab.lessons import FRUITS, Lesson, built_in
+from gdlab.server.networks import FOR_TEACHING
 
 
 @dataclass(frozen=True)
 class Answer:
-    best: Verdict
+    best: Verdict | None  # None while the network has yet to look
     green: Verdict | None = None  # the learner's own neuron
     note: str = ""  # why the two differ, or why the best is not sure
 
@@ -24,22 +23,21 @@ class Answer:
         return {
             "file": photo.name,
             "green": photo.green,
-            "label": self.best.label,
-            "probability": self.best.probability,
+            "label": self.best and self.best.label,
+            "probability": self.best and self.best.probability,
             "curve_label": self.green and self.green.label,
             "curve_probability": self.green and self.green.probability,
             "note": self.note,
         }
 
 
+OUT_OF_DATE = "The model is out of date."
+WAITING = "The network has not looked at it yet."
+
+
 def as_results_csv(records: list[dict[str, object]]) -> str:
     header = ["file", "green", "label", "probability", "curve_label", "curve_probability", "note", "error"]
     return as_csv(header, ([record.get(name) for name in header] for record in records))
-
-
-@cache
-def apple_or_banana() -> Classifier:
-    return model_file.load(ASSETS / "apple_banana.json")
 
 
 @cache
@@ -49,21 +47,25 @@ def lesson_run() -> Run:
     return train(lesson.data, lesson.defaults)
 
 
-def own_answer(photo: Photo, classifier: Classifier, network: Network) -> Answer:
-    verdict = classifier.verdict(photo.learned_features(), network)
+def own_answer(photo: Photo, classifier: Classifier) -> Answer:
+    if photo.features is None:
+        return Answer(None, note=WAITING)
+    verdict = classifier.verdict(photo.features, FOR_TEACHING.load())
     return Answer(verdict, note=verdict.reason)
 
 
-def lesson_answer(photo: Photo, network: Network | None, lesson: Lesson, run: Run) -> Answer:
-    """The best answer to be had, beside that of the sigmoid in `run`."""
-    green = None
-    if run.settings.model == "sigmoid" and len(lesson.palettes):
-        green = green_verdict(photo, run, lesson.palettes)
-    if network and photo.features is not None:
-        best = (lesson.classifier or apple_or_banana()).verdict(photo.features, network)
+def lesson_answer(photo: Photo, lesson: Lesson, run: Run, offline: bool) -> Answer:
+    """The best answer to be had, beside that of the sigmoid in `run`. `offline`: no network is coming."""
+    green = green_verdict(photo, run, lesson.palettes) if run.settings.model == "sigmoid" else None
+    if lesson.classifier:
+        best = own_answer(photo, lesson.classifier).best
+    elif photo.features is not None:
+        best = fruit_verdict(photo.features)
     else:
-        best = green_verdict(photo, lesson_run(), built_in()[FRUITS].palettes)
+        best = green_verdict(photo, lesson_run(), built_in()[FRUITS].palettes) if offline else None
 
+    if best is None:
+        return Answer(None, green, WAITING)
     if green is None or green.label == best.label:
         return Answer(best, green, best.reason)
     if green.label is None:

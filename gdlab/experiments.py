@@ -16,9 +16,9 @@ from gdcore.settings import Settings
 from gdcore.study.diagnosis import diagnose
 from gdcore.training import train
 from gdlab import ASSETS
-from gdlab.address import Reader, one_of, read_settings
-from gdlab.budget import affordable
 from gdlab.lessons import FRUITS, Lesson, built_in
+from gdlab.server.budget import affordable
+from gdlab.state.address import Reader, one_of, read_settings
 
 COMPARISONS = {"<": operator.lt, ">": operator.gt, "==": operator.eq, "!=": operator.ne}
 

@@ -7,13 +7,17 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from playwright.sync_api import expect
 
 from gdlab import cli
-from gdlab.weights import NoNetworkError, load_network
+from gdlab.server.networks import FOR_FRUIT, FOR_TEACHING
+from gdlab.server.weights import NoNetworkError
 from tools import server
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
+DRAWINGS = [ROOT / "assets" / "apple.png", ROOT / "assets" / "banana.png"]
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="session")
@@ -40,12 +44,22 @@ def oracles():
     return json.loads((DATA / "oracles.json").read_text())
 
 
-@pytest.fixture(scope="session")
-def network():
+def loaded(shared):
     try:
-        return load_network()
+        return shared.load()
     except NoNetworkError as error:
         pytest.skip(str(error))
+
+
+@pytest.fixture(scope="session")
+def network():
+    """MobileNet, for taught models."""
+    return loaded(FOR_TEACHING)
+
+
+@pytest.fixture(scope="session")
+def fruit_network():
+    return loaded(FOR_FRUIT)
 
 
 @pytest.fixture(scope="session")
@@ -54,6 +68,42 @@ def browser():
         pytest.skip("Chromium is not on the PATH")
     with server.chromium() as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def address(browser):
+    with server.serve(server.streamlit_run()) as (url, _):
+        yield url
+
+
+@pytest.fixture
+def visit(browser, address):
+    """Open a page. Afterwards, check that it raised no error and asked no other host for anything."""
+    pages, complaints = [], []
+
+    def heard(message):
+        if message.type in ("error", "warning") and "/_stcore/" not in message.location["url"]:
+            complaints.append(message.text)
+
+    def open_page(path="", width=1440, script="", **options):
+        page = browser.new_page(viewport={"width": width, "height": 900}, **options)
+        page.on("console", heard)
+        page.on("pageerror", lambda error: complaints.append(str(error)))
+        page.on("request", lambda r: r.url.startswith((address, "data:", "blob:")) or complaints.append(r.url))
+        page.sent = []
+        page.on("websocket", lambda socket: socket.on("framesent", lambda frame: page.sent.append(frame)))
+        page.add_init_script(script)
+        page.goto(f"{address}/{path}")
+        page.wait_for_selector("h1")
+        server.wait_until_idle(page)
+        pages.append(page)
+        return page
+
+    yield open_page
+    for page in pages:
+        assert page.get_by_test_id("stException").count() == 0
+        page.close()
+    assert complaints == []
 
 
 @pytest.fixture
@@ -66,6 +116,10 @@ def gdlab(capsys):
         return status, json.loads(out) if "--json" in arguments and out else out, err
 
     return run
+
+
+def labels(results):
+    return [result["label"] for result in results]
 
 
 def saved(image, kind="PNG", **options):

@@ -4,52 +4,14 @@ import re
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
-from conftest import turned, two_classes, zipped
 from playwright.sync_api import expect
 
 from gdlab.views.shell import PAGES
-from tools import server
 from tools.server import wait_until_idle
 
 CHARTS = ("fit", "surface", "loss", "panel0", "panel1")
 BALL = ".st-key-chart-surface .mark-symbol.role-mark path[fill='#e0402a']"
 HOSTILE = "![a](http:x) <img src=x> \"b\".c[0]\\ 'd' *e* :red[f]"
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def address(browser):
-    with server.serve(server.streamlit_run()) as (url, _):
-        yield url
-
-
-@pytest.fixture
-def visit(browser, address):
-    """Open a page. Afterwards, check that it raised no error and asked no other host for anything."""
-    pages, complaints = [], []
-
-    def heard(message):
-        if message.type in ("error", "warning") and "/_stcore/" not in message.location["url"]:
-            complaints.append(message.text)
-
-    def open_page(path="", width=1440, **options):
-        page = browser.new_page(viewport={"width": width, "height": 900}, **options)
-        page.on("console", heard)
-        page.on("pageerror", lambda error: complaints.append(str(error)))
-        page.on("request", lambda r: r.url.startswith((address, "data:", "blob:")) or complaints.append(r.url))
-        page.sent = []
-        page.on("websocket", lambda socket: socket.on("framesent", lambda frame: page.sent.append(frame)))
-        page.goto(f"{address}/{path}")
-        page.wait_for_selector("h1")
-        wait_until_idle(page)
-        pages.append(page)
-        return page
-
-    yield open_page
-    for page in pages:
-        assert page.get_by_test_id("stException").count() == 0
-        page.close()
-    assert complaints == []
 
 
 def drawings(page, names=CHARTS):
@@ -76,7 +38,7 @@ def choose(page, label, option):
     page.get_by_role("option", name=option, exact=True).click()
 
 
-def test_the_whole_journey(visit, public, network):
+def test_the_whole_journey(visit, public, fruit_network):
     page = visit()
     status, step = page.locator(".status"), page.get_by_role("slider", name="Step")
     expect(status).to_contain_text("L = 0.5885")
@@ -194,34 +156,6 @@ def test_column_names_stay_text(visit):
     expect(page.locator(".st-key-chart-fit .role-mark path[fill='#8a8f98']")).to_have_count(3)
     expect(page.locator("svg.marks").last.locator(".mark-symbol.role-mark path")).to_have_count(3)
     assert page.locator(".stMain img, .stMain a:not([href^='#']), .stMain em:text-is('e')").count() == 0
-
-
-def test_teaching_keeps_class_names_as_text_and_visitors_apart(visit, network):
-    page, name = visit("teach"), '![a](b) "c" *e*'
-    archive = {"name": "set.zip", "mimeType": "application/zip", "buffer": zipped(two_classes(names=("red", name)))}
-    page.locator("input[type=file]").nth(2).set_input_files(archive)
-    page.get_by_role("button", name="Train").click()
-    expect(page.locator("svg .role-axis-label text", has_text="![a](b)")).to_have_count(2)
-    picture = {"name": "new.png", "mimeType": "image/png", "buffer": turned("banana", 17)}
-    page.locator("input[type=file]").last.set_input_files(picture)
-    expect(page.get_by_text("new.png").filter(has_text="Green fraction")).to_contain_text("![a](b)")
-    page.get_by_role("link", name="Photos").click()
-    page.get_by_role("link", name="Teach").first.click()
-    expect(page.get_by_text("new.png")).to_be_visible()
-    assert visit("teach").get_by_text("8 pictures").count() == 0
-
-
-def test_the_camera_adds_to_the_named_class(visit, network):
-    page = visit("teach")
-    page.get_by_label("Class name").fill("me")
-    page.keyboard.press("Enter")
-    wait_until_idle(page)
-    page.get_by_text("Use the camera").click()
-    for count in (1, 2):
-        page.wait_for_function("document.querySelector('video')?.readyState === 4")
-        page.get_by_role("button", name="Take Photo").click()
-        expect(page.get_by_text(f"me · {count} pictures")).to_be_visible()
-        wait_until_idle(page)
 
 
 @pytest.mark.parametrize("path", ["", *PAGES])

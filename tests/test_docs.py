@@ -20,7 +20,7 @@ def test_the_python_examples(monkeypatch):
     assert "charts" in names
 
 
-def test_the_commands(network, gdlab, monkeypatch, tmp_path):
+def test_the_commands(network, fruit_network, gdlab, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(ROOT / "assets", "assets")
     for name, data in two_classes(count=2).items():

@@ -1,5 +1,7 @@
 """The pages through AppTest, which sees widgets and text but not charts."""
 
+import time
+
 import pytest
 from conftest import ROOT, turned, two_classes, zipped
 from streamlit.testing.v1 import AppTest
@@ -7,7 +9,7 @@ from streamlit.testing.v1 import AppTest
 from gdcore.photos import model_file
 from gdcore.photos.photo import Photo
 from gdlab.lessons import built_in
-from gdlab.views import uploads
+from gdlab.state import belongings
 from gdlab.views.shell import PAGES
 from gdlab.views.text import literal
 
@@ -37,6 +39,10 @@ def upload(app, label, files):
     uploader = widget(app.file_uploader, label)
     for name, data in files.items():
         uploader.upload(name, data)
+    albums = run(app).session_state["visit"].own.albums
+    for _ in range(600):
+        if any(album.waiting for album in albums):
+            time.sleep(0.05)
     return run(app)
 
 
@@ -107,7 +113,7 @@ def test_a_diverged_run_draws_and_is_cured():
     assert current_run(run(app)).status == "converged" and "rate from 2 to" in words(app)
 
 
-def test_uploads_are_read_once_and_survive_a_change_of_page(network, monkeypatch):
+def test_uploads_are_read_once_and_survive_a_change_of_page(fruit_network, monkeypatch):
     app = upload(open_page(), "Upload pictures", {"b.png": turned("banana", 0), "bad.jpg": b"no"})
     monkeypatch.delattr(Photo, "of")
     run(app.switch_page("gdlab/pages/sweep.py"))
@@ -117,8 +123,8 @@ def test_uploads_are_read_once_and_survive_a_change_of_page(network, monkeypatch
     assert "b.png" not in words(open_page())
 
 
-def test_a_visitors_uploads_are_limited(network, monkeypatch):
-    monkeypatch.setattr(uploads, "MAX_VISITOR_MB", 1)
+def test_a_visitors_uploads_are_limited(fruit_network, monkeypatch):
+    monkeypatch.setattr(belongings, "MAX_WAITING_MB", 1)
     app = upload(open_page(), "Upload pictures", {"big.png": bytes(2**20 + 1), "b.png": turned("banana", 0)})
     assert "big.png: A visit holds at most 1 MB" in words(app) and "**banana" in words(app)
 
@@ -129,7 +135,8 @@ def test_the_page_trains_the_same_model_as_the_command(network, gdlab, tmp_path)
     app = upload(open_page("teach"), "Or a zip", {"set.zip": (tmp_path / "set.zip").read_bytes()})
     widget(app.button, "Train").click()
     assert "held-out pictures were named rightly" in words(run(app))
-    assert model_file.dumps(app.session_state["visit"].classifier) == (tmp_path / "model.json").read_text()
+    model = app.session_state["visit"].own.course.model
+    assert model_file.dumps(model.classifier) == (tmp_path / "model.json").read_text()
 
     upload(app, "A model file", {"bad.json": b"{"})
     assert "damaged" in words(app) and "This model knows red, yellow" in words(app)

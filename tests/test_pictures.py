@@ -114,3 +114,35 @@ def test_a_200_megapixel_jpeg_fits_in_200_mb(tmp_path):
     )
     words = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env={"PYTHONPATH": str(ROOT)}).split()
     assert float(words[0]) == approx(0.6, abs=0.005) and int(words[1]) < 200 * 1024
+
+
+def test_a_panorama_with_no_end_marker():
+    without, whole = (read_picture(ROOT / "tests/data" / f"{name}_end_marker.jpg") for name in ("no", "with"))
+    assert without.image == whole.image
+
+
+@pytest.mark.parametrize("progressive", [False, True])
+@pytest.mark.parametrize("side", [90, 1400])
+def test_only_the_end_marker_may_be_missing(progressive, side):
+    data = saved(NOISE.resize((side, side)), "JPEG", progressive=progressive)
+    assert read_picture(data[:-2]).image == read_picture(data).image
+    for kept in (len(data) - 200, len(data) * 9 // 10, len(data) // 2):
+        with pytest.raises(gdcore.InputError, match="cut short"):
+            read_picture(data[:kept])
+
+
+@pytest.mark.parametrize(
+    ("primaries", "transfer", "stored", "seen"),
+    [
+        (1, 13, (200, 100, 50), (200, 100, 50)),
+        (12, 13, (234, 51, 35), (255, 0, 0)),  # sRGB's red and green, as CSS Color 4 writes them in Display P3
+        (12, 13, (117, 251, 76), (0, 255, 0)),
+        (9, 8, (80, 9, 2), (188, 0, 0)),  # half of sRGB's red, by the matrix of ITU-R BT.2087
+        (9, 16, (148, 148, 148), (255, 255, 255)),  # paper white is at 58% in PQ, and 75% in HLG (ITU-R BT.2408)
+        (9, 18, (191, 191, 191), (255, 255, 255)),
+    ],
+)
+def test_heic_colour_codes(primaries, transfer, stored, seen):
+    codes = {"color_primaries": primaries, "transfer_characteristics": transfer, "matrix_coefficients": 0}
+    data = saved(Image.new("RGB", (64, 64), stored), "HEIF", quality=-1, chroma=444, full_range_flag=1, **codes)
+    assert read_picture(data).image.getpixel((9, 9)) == approx(seen, abs=6)

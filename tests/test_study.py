@@ -26,10 +26,10 @@ from gdcore.study.landscape import Landscape
 from gdcore.study.sweep import gradient_noise, sweep
 from gdcore.study.wording import formula
 from gdcore.training import train
-from gdlab.address import suitable_models
-from gdlab.budget import affordable
 from gdlab.experiments import experiments
 from gdlab.lessons import built_in
+from gdlab.server.budget import affordable
+from gdlab.state.address import suitable_models
 from gdlab.views.arithmetic import step_sums
 
 OBJECTIVES = [(model, loss) for model in LOSSES for loss in LOSSES[model]]

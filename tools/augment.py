@@ -1,9 +1,10 @@
 """Vary training photos: cut fruit out of its white backdrop, put it in new scenes, and change crop and light."""
 
 import colorsys
+from collections.abc import Sequence
 
 import numpy as np
-from PIL import Image, ImageChops, ImageDraw, ImageEnhance, ImageFilter
+from PIL import Image, ImageChops, ImageDraw, ImageEnhance, ImageFilter, ImageOps
 
 SIDE = 224
 Random = np.random.Generator
@@ -38,8 +39,8 @@ def backdrop(random: Random) -> Image.Image:
     return surface.resize((SIDE, SIDE), Image.Resampling.BICUBIC).rotate(90 * int(random.integers(2)))
 
 
-def desk(clutter: Image.Image, random: Random) -> Image.Image:
-    """A drawn surface with boxes, cables and pieces of a photo lying on it."""
+def desk(clutter: Sequence[Image.Image], random: Random) -> Image.Image:
+    """A drawn surface with boxes, cables and pieces of photos lying on it."""
     image = backdrop(random)
     pen = ImageDraw.Draw(image)
     for _ in range(random.integers(4, 14)):
@@ -50,7 +51,8 @@ def desk(clutter: Image.Image, random: Random) -> Image.Image:
         else:
             pen.line(corners, fill=colour, width=int(random.integers(1, 5)))
     for _ in range(random.integers(4)):
-        piece = ImageEnhance.Color(crop(clutter, random, least=0.2)).enhance(random.random())
+        photo = clutter[int(random.integers(len(clutter)))]
+        piece = ImageEnhance.Color(crop(photo, random, least=0.2)).enhance(random.random())
         width, height = random.integers(60, SIDE, 2).tolist()
         left, top = random.integers(-60, SIDE - 60, 2).tolist()
         image.paste(piece.resize((width, height)), (left, top))
@@ -65,12 +67,40 @@ def cut_out(on_white: Image.Image) -> Image.Image:
     return fruit
 
 
-def rounded(photo: Image.Image, random: Random) -> Image.Image:
-    """The middle of a shop photo, cut to an oval."""
-    piece, oval = crop(photo, random, least=0.6), Image.new("L", (SIDE, SIDE))
-    ImageDraw.Draw(oval).ellipse((4, 4, SIDE - 4, SIDE - 4), fill=255)
-    piece.putalpha(oval.filter(ImageFilter.GaussianBlur(2)))
-    return piece
+def small_fruit(
+    on_white: Image.Image, image: Image.Image, height: float, random: Random
+) -> tuple[Image.Image, Image.Image]:
+    """Put one fruit anywhere on a picture, at a share of its height. Returns the picture, and a mask of the fruit."""
+    size = int(height * image.height)
+    piece = cut_out(on_white).resize((size, size)).rotate(90 * int(random.integers(4)))
+    place = int(random.integers(image.width - size)), int(random.integers(image.height - size))
+    mask = Image.new("L", image.size)
+    mask.paste(piece.getchannel("A"), place)
+    image.paste(piece, place, piece)
+    return image, mask
+
+
+def stretched(on_white: Image.Image, random: Random) -> Image.Image:
+    """A round fruit made long and a little bent, like a cucumber or a sweet potato."""
+    pixels = np.full((SIDE, SIDE, 3), 255, np.uint8)
+    long = np.asarray(on_white.resize((SIDE - 20, int(SIDE * random.uniform(0.2, 0.45)))))
+    tops = (SIDE - len(long)) / 2 + random.uniform(0, 45) * (np.linspace(-1, 1, SIDE - 20) ** 2 - 0.5)
+    for column, top in enumerate(tops.astype(int)):
+        pixels[top : top + len(long), column + 10] = long[:, column]
+    return Image.fromarray(pixels).rotate(random.uniform(0, 360), Image.Resampling.BICUBIC, fillcolor="white")
+
+
+def cartoon(on_white: Image.Image, random: Random) -> Image.Image:
+    """A few bright, flat colours, and sometimes an outline."""
+    framed = ImageOps.expand(on_white.resize((180, 180), Image.Resampling.BICUBIC), 22, "white")
+    shape = cut_out(framed).getchannel("A").filter(ImageFilter.MedianFilter(9))
+    bright = ImageEnhance.Brightness(ImageEnhance.Color(framed).enhance(1.5)).enhance(1.25)
+    flat = bright.filter(ImageFilter.MedianFilter(9)).quantize(int(random.integers(4, 9))).convert("RGB")
+    image = Image.new("RGB", flat.size, "white")
+    if random.random() < 0.5:
+        image.paste("#301808", mask=shape.filter(ImageFilter.MaxFilter(7)))
+    image.paste(flat, mask=shape)
+    return image
 
 
 def scene(piece: Image.Image, image: Image.Image, random: Random) -> Image.Image:

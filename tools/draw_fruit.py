@@ -1,12 +1,15 @@
-"""Draw the apple and the banana, each sized so that its green fraction is the lesson's."""
+"""Draw the lesson's apple and banana, the same two on a desk, and the example classes of the Teach page."""
 
+import io
+import zipfile
 from collections.abc import Callable
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageFilter
 
 from gdcore.arrays import Array
 from gdlab import ASSETS
+from tools import augment
 
 SIDE = 320
 Colour = tuple[float, float, float]
@@ -85,18 +88,67 @@ def banana(x: Array, y: Array) -> Array:
     return paint(shadow, skin, inside(body))
 
 
+def carrot(x: Array, y: Array) -> Array:
+    down = (0.5 - y) / 1.45  # 0 at the shoulder, 1 at the tip
+    half_width = 0.22 * (1 - down.clip(0, 1)) ** 0.6 * np.tanh(14 * down.clip(0)) ** 0.5 + 1e-9
+    across = (x - 0.06 * down**2) / half_width
+    skin = paint(np.zeros((*x.shape, 3)) + np.array((0.95, 0.45, 0.07)), (0.7, 0.25, 0.03), (across + 0.3) ** 2 / 2)
+    skin = paint(skin, (0.62, 0.24, 0.05), (grain(x * 6, y * 45) - 0.7) * 3)
+    canvas = np.ones_like(skin)
+    for lean in (-0.6, -0.25, 0.1, 0.45):
+        frond = 0.015 + 0.12 * (y - 0.6).clip(0) * grain(x * 30, y * 30) * 2 - np.abs(x - lean * (y - 0.45))
+        canvas = paint(canvas, (0.2, 0.5 + lean / 8, 0.15), inside(np.minimum(frond, 0.26 - np.abs(y - 0.72))))
+    return paint(canvas, skin, inside(1 - np.abs(across)))
+
+
+def render(fruit: Callable[[Array, Array], Array], view: float, middle: tuple[float, float] = (0, 0)) -> Image.Image:
+    line = np.linspace(-view, view, 3 * SIDE)
+    x, y = np.meshgrid(middle[0] + line, middle[1] - line)
+    return Image.fromarray((fruit(x, y).clip(0, 1) * 255).round().astype(np.uint8)).reduce(3)
+
+
 def draw(fruit: Callable[[Array, Array], Array], green: float, middle: tuple[float, float]) -> Image.Image:
     """Zoom until the green fraction is right: the more white shows, the higher it is."""
     near, far = 0.8, 1.6
     for _ in range(16):
         view = (near + far) / 2
-        line = np.linspace(-view, view, 3 * SIDE)
-        x, y = np.meshgrid(middle[0] + line, middle[1] - line)
-        image = Image.fromarray((fruit(x, y).clip(0, 1) * 255).round().astype(np.uint8)).reduce(3)
+        image = render(fruit, view, middle)
         near, far = (view, far) if np.asarray(image)[..., 1].mean() / 255 < green else (near, view)
     return image
 
 
+def cut_out(drawing: Image.Image) -> Image.Image:
+    """Without its backdrop and its shadow, which have no colour."""
+    piece, backdrop = drawing.copy(), drawing.convert("HSV").getchannel("S").point(lambda level: 255 * (level > 45))
+    piece.putalpha(backdrop.filter(ImageFilter.MinFilter(3)))
+    return piece
+
+
+def on_a_dark_desk(drawing: Image.Image) -> Image.Image:
+    x, y = np.meshgrid(*[np.linspace(0, 1, SIDE)] * 2)
+    wood = paint(np.zeros((SIDE, SIDE, 3)) + np.array((0.13, 0.08, 0.05)), (0.24, 0.15, 0.09), grain(3 * x, 70 * y))
+    desk, piece = Image.fromarray((wood * 255).astype(np.uint8)), cut_out(drawing)
+    desk.paste(piece, mask=piece)
+    return desk
+
+
+def draw_examples(pieces: dict[str, Image.Image], count: int = 20) -> None:
+    """Each turned, sized and lit anew, on a backdrop of its own."""
+    random = np.random.default_rng(0)
+    with zipfile.ZipFile(ASSETS / "examples.zip", "w") as archive:
+        for name, piece in pieces.items():
+            for k in range(1, count + 1):
+                image = augment.scene(piece, augment.backdrop(random), random)
+                image.resize((160, 160)).save(file := io.BytesIO(), "JPEG", quality=80)
+                archive.writestr(zipfile.ZipInfo(f"{name}/{name} {k:02}.jpg"), file.getvalue())
+
+
 if __name__ == "__main__":
-    draw(apple, 0.3382113725490196, (0, 0)).save(ASSETS / "apple.png", optimize=True)
-    draw(banana, 0.8807960784313725, (0.08, 0.21)).save(ASSETS / "banana.png", optimize=True)
+    drawings = {
+        "apple": draw(apple, 0.3382113725490196, (0, 0)),
+        "banana": draw(banana, 0.8807960784313725, (0.08, 0.21)),
+    }
+    for name, drawing in drawings.items():
+        drawing.save(ASSETS / f"{name}.png", optimize=True)
+        on_a_dark_desk(drawing).save(ASSETS / f"{name}_on_desk.jpg", quality=90)
+    draw_examples({name: cut_out(drawing) for name, drawing in (drawings | {"carrot": render(carrot, 1)}).items()})

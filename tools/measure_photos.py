@@ -1,13 +1,13 @@
-"""Measure the tables in assets/: colours for the fruit lessons, and colours and features for the ladder."""
+"""Measure the tables in assets/: colours for the fruit lessons, features for the ladder, and the strangers."""
 
 import csv
 
 import numpy as np
+from numpy.typing import NDArray
 
-from gdcore.photos.neurons import unit
 from gdcore.photos.photo import Photo
 from gdlab import ASSETS
-from gdlab.weights import load_network
+from gdlab.server.networks import FOR_TEACHING
 from tools.public import OTHER, labelled
 
 
@@ -28,8 +28,21 @@ def measure_fruits() -> None:
             )
 
 
+def as_bytes(photos: list[Photo]) -> NDArray[np.int8]:
+    """The direction of each photo's features, in a byte a feature."""
+    features = np.array([photo.features for photo in photos])
+    scaled: NDArray[np.int8] = (features * 127 / np.abs(features).max(axis=1)[:, None]).round().astype(np.int8)
+    return scaled
+
+
+def measure_strangers() -> None:
+    paths = [path for path, _ in labelled("shop/train") + labelled("lookalikes/train")[::4]]
+    photos = [Photo.of("", path, FOR_TEACHING.load()) for path in paths]
+    np.savez_compressed(ASSETS / "strangers.npz", allow_pickle=False, features=as_bytes(photos))
+
+
 def measure_ladder() -> None:
-    network, arrays = load_network(print), {}
+    network, arrays = FOR_TEACHING.load(), dict[str, NDArray[np.generic]]()
     # Neighbouring Fruits-360 photos are frames of one video, so every third loses little.
     for name, folder, every in (
         ("white_train", "fruits360/train", 3),
@@ -41,11 +54,11 @@ def measure_ladder() -> None:
         photos = [Photo.of("", path, network) for path, _ in fruit]
         arrays[f"{name}_labels"] = np.array([label for _, label in fruit], np.uint8)
         arrays[f"{name}_colours"] = np.array([photo.colour for photo in photos], np.float32)
-        features = unit(np.array([photo.features for photo in photos]))
-        arrays[f"{name}_features"] = (features * 127 / np.abs(features).max(axis=1)[:, None]).round().astype(np.int8)
+        arrays[f"{name}_features"] = as_bytes(photos)
     np.savez_compressed(ASSETS / "ladder.npz", allow_pickle=False, **arrays)
 
 
 if __name__ == "__main__":
     measure_fruits()
     measure_ladder()
+    measure_strangers()

@@ -3,6 +3,9 @@
 import sys
 from pathlib import Path
 
+from PIL import Image
+
+from gdcore.photos.pictures import read_picture
 from gdlab import ROOT
 
 PUBLIC = ROOT.parent / "shared" / "public"
@@ -16,3 +19,9 @@ def labelled(folder: str) -> list[tuple[Path, int]]:
     if not paths:
         sys.exit(f"No photos in {PUBLIC / folder}.")
     return [(path, kinds.get(path.parent.name.split()[0].lower(), OTHER)) for path in paths]
+
+
+def cartons(folder: str) -> list[Image.Image]:
+    """Shop photos of milk and yoghurt cartons."""
+    brands = ("Arla", "Oatly", "Garant")
+    return [read_picture(path).image for path, _ in labelled(folder) if path.name.startswith(brands)]

@@ -1,4 +1,4 @@
-"""Record what PyTorch's optimizers and timm's network give, for the tests. Needs `pip install torch timm`."""
+"""Record what PyTorch's optimizers and timm's networks give, for the tests. Needs `pip install torch timm`."""
 
 import json
 from pathlib import Path
@@ -34,12 +34,28 @@ def line_steps(kind: str, options: Any) -> list[list[float]]:
     return path
 
 
-def network_outputs() -> dict[str, list[float]]:
+def banana(model: Any, side: int) -> Any:
+    image = Image.open(ROOT / "assets/banana.png").resize((side, side), Image.Resampling.BICUBIC)
+    pixels = (np.asarray(image) / 255 - model.pretrained_cfg["mean"]) / model.pretrained_cfg["std"]
+    return torch.tensor(pixels).float().permute(2, 0, 1)[None]
+
+
+def transformer_outputs() -> dict[str, list[float]]:
+    """For the drawn banana: every 12th feature of the whole and of one patch, and the bananas' probabilities."""
+    recorded = {}
+    for side in (224, 160):
+        name = "vit_small_patch16_224.augreg_in21k"
+        model = timm.create_model(name, pretrained=True, img_size=side, act_layer="gelu_tanh").eval()
+        tokens = model.forward_features(banana(model, side))
+        recorded[f"features_{side}"] = tokens[0, [0, 60], ::12].ravel().tolist()
+        recorded[f"imagenet_{side}"] = model.forward_head(tokens).softmax(1)[0, [13088, 13180, 19367]].tolist()
+    return recorded
+
+
+def mobilenet_outputs() -> dict[str, list[float]]:
     """Every 32nd feature, and every 50th ImageNet probability from the banana's, for the drawn banana."""
     model = timm.create_model("mobilenetv3_small_100.lamb_in1k", pretrained=True).eval()
-    image = Image.open(ROOT / "assets/banana.png").resize((224, 224), Image.Resampling.BICUBIC)
-    pixels = (np.asarray(image) / 255 - model.pretrained_cfg["mean"]) / model.pretrained_cfg["std"]
-    maps = model.forward_features(torch.tensor(pixels).float().permute(2, 0, 1)[None])
+    maps = model.forward_features(banana(model, 224))
     return {
         "features": model.forward_head(maps, pre_logits=True)[0, ::32].tolist(),
         "imagenet": model.forward_head(maps).softmax(1)[0].tolist()[954::-50],
@@ -50,6 +66,7 @@ if __name__ == "__main__":
     recorded = {
         "made_with": f"torch {torch.__version__}, timm {timm.__version__}",
         "optimizers": {name: line_steps(*how) for name, how in OPTIMIZERS.items()},
-        "network": network_outputs(),
+        "mobilenet": mobilenet_outputs(),
+        "transformer": transformer_outputs(),
     }
     (ROOT / "tests/data/oracles.json").write_text(json.dumps(recorded) + "\n")

@@ -14,7 +14,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 from gdlab import ROOT
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-FAKE_CAMERA = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"]
+FAKE_CAMERA = ["--use-fake-device-for-media-stream=device-count=2", "--use-fake-ui-for-media-stream"]
 
 
 def streamlit_run(script: Path = ROOT / "streamlit_app.py") -> list[str]:

@@ -10,6 +10,7 @@ import numpy as np
 from gdcore.arrays import Array
 from gdcore.charts.colours import BALL, BATCH, BEST, INK, MODEL, MUTED, SURFACE
 from gdcore.charts.scene import drawn_rows
+from gdcore.photos.classes import OTHER_THINGS
 from gdcore.run import Run
 from gdcore.study.sweep import Cell
 
@@ -101,26 +102,32 @@ def residual_chart(run: Run) -> alt.LayerChart:
     return alt.LayerChart(layer=[dots.mark_circle(color=MUTED, aria=False), zero])
 
 
-def overlap_chart(values: Array, labels: Array, title: str, axis_title: str) -> alt.Chart:
-    """Histograms of apples (upwards) and bananas (downwards) along one number."""
+def overlap_chart(values: Array, labels: Array, cut: float, title: str, axis_title: str) -> alt.LayerChart:
+    """Histograms of apples (upwards) and bananas (downwards) along one number, and where the neuron cuts it."""
     edges = np.histogram_bin_edges(values, 28)
     records = [
         {"left": left, "right": right, "count": sign * int(count), "fruit": fruit}
         for label, (fruit, sign) in enumerate((("apples (above)", 1), ("bananas (below)", -1)))
         for left, right, count in zip(edges, edges[1:], np.histogram(values[labels == label], edges)[0], strict=False)
     ]
-    chart: alt.Chart = (
+    low, high = min(cut, edges[0]), max(cut, edges[-1])
+    across = alt.Scale(domain=[low - 0.03 * (high - low), high + 0.03 * (high - low)], nice=False)
+    bars = (
         _table(records, title, f"How many apples and bananas there are along {axis_title}.", 350)
         .mark_rect()
         .encode(
-            x=alt.X("left:Q", title=axis_title, scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=5)),
+            x=alt.X("left:Q", title=axis_title, scale=across, axis=alt.Axis(tickCount=5)),
             x2="right:Q",
             y=alt.Y("count:Q", title="photos", axis=alt.Axis(labelExpr="abs(datum.value)")),
             y2=alt.datum(0),
             color=alt.Color("fruit:N", scale=alt.Scale(range=[MODEL, BATCH]), legend=BELOW),
         )
     )
-    return chart
+    line = alt.Chart({"values": [{"left": cut, "text": f"learned cut {cut:.2f}"}]}).encode(x="left:Q")
+    is_right = cut > (low + high) / 2
+    label = line.mark_text(color=BALL, y=-8, fontWeight="bold", align="right" if is_right else "left")
+    rule = line.mark_rule(color=BALL, strokeWidth=2, strokeDash=[6, 3])
+    return alt.LayerChart(layer=[bars, rule, label.encode(text="text:N")])
 
 
 def training_chart(losses: Array) -> alt.Chart:
@@ -133,12 +140,16 @@ def training_chart(losses: Array) -> alt.Chart:
     return chart
 
 
-def confusion_chart(classes: list[str], pairs: list[tuple[str, str | None]]) -> alt.LayerChart:
-    """`pairs` are each picture's true class and the answer given. Axes hold positions, so names are only labels."""
+def confusion_chart(classes: list[str], pairs: list[tuple[str | None, str | None]]) -> alt.LayerChart:
+    """`pairs` are each picture's true class and the answer given, with None for other things and for not sure.
+
+    Axes hold positions, so names are only labels.
+    """
     counts, answers = Counter(pairs), [*classes, None]
+    truths = answers if any(truth is None for truth, _ in pairs) else classes
     records = [
         {"truth": row, "answer": column, "count": counts[truth, answer], "right": truth == answer}
-        for row, truth in enumerate(classes)
+        for row, truth in enumerate(truths)
         for column, answer in enumerate(answers)
     ]
     axis = alt.Axis(labelExpr="names[datum.value]", labelLimit=100, labelAngle=0 if len(classes) < 4 else -40)
@@ -146,14 +157,15 @@ def confusion_chart(classes: list[str], pairs: list[tuple[str, str | None]]) -> 
         records,
         "Who got which answer (confusion matrix)",
         "Held-out pictures by class and answer.",
-        190 + 30 * len(classes),
+        190 + 30 * len(truths),
     ).encode(
         x=alt.X("answer:O", title="the model's answer", axis=axis),
-        y=alt.Y("truth:O", title="true class", axis=alt.Axis(labelExpr="names[datum.value]", labelLimit=100)),
+        y=alt.Y("truth:O", title="true class", axis=alt.Axis(labelExpr="truths[datum.value]", labelLimit=100)),
     )
     fill = alt.when("!datum.count").then(alt.value("#e4e6ea")).when("datum.right").then(alt.value(BEST))
     layers = [
         table.mark_rect(stroke="white").encode(color=fill.otherwise(alt.value(BATCH))),
         table.mark_text(color=INK, fontSize=14).encode(text="count:Q"),
     ]
-    return alt.LayerChart(layer=layers).add_params(alt.param(name="names", value=[*classes, "not sure"]))
+    labels = {"names": [*classes, "not sure"], "truths": [*classes, OTHER_THINGS]}
+    return alt.LayerChart(layer=layers).add_params(*(alt.param(name, value) for name, value in labels.items()))

@@ -1,13 +1,14 @@
 """Naming a photo, or saying "not sure" and why."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from gdcore.arrays import Array
 from gdcore.models import sigmoid
-from gdcore.photos.network import Network
+from gdcore.photos.mobilenet import MobileNet
 from gdcore.photos.neurons import unit
 from gdcore.photos.photo import Photo
 from gdcore.run import Run
@@ -39,7 +40,7 @@ class Neuron:
     imagenet_classes: tuple[int, ...] = ()  # the network's own classes that speak for this one
 
     def score(self, direction: Array, imagenet: Array) -> float:
-        hint = second_opinion(imagenet, self.imagenet_classes) if self.imagenet_classes else 0
+        hint = log_odds(imagenet, self.imagenet_classes) if self.imagenet_classes else 0
         return float(self.weights @ direction - self.bias + hint)
 
 
@@ -48,7 +49,7 @@ def is_readable(name: object) -> bool:
     return isinstance(name, str) and bool(name.strip()) and not re.search(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", name)
 
 
-def second_opinion(imagenet: Array, classes: tuple[int, ...]) -> Array:
+def log_odds(imagenet: Array, classes: Sequence[int]) -> Array:
     """The log-odds that the network's own classifier gives to some of its classes."""
     probability = imagenet[..., classes].sum(axis=-1, dtype=float).clip(1e-6, 1 - 1e-4)
     odds: Array = probability / (1 - probability)
@@ -64,18 +65,26 @@ class Classifier:
     def classes(self) -> list[str]:
         return [neuron.name for neuron in self.neurons]
 
-    def verdict(self, features: Array, network: Network) -> Verdict:
-        direction, imagenet = unit(features), network.imagenet(features)
-        scores = np.array([neuron.score(direction, imagenet) for neuron in self.neurons])
-        outputs = sigmoid(scores)
-        shares = outputs / max(outputs.sum(), 1 if self.knows_others else 0)
-        second, first = np.argsort(scores)[-2:]
+    def outputs(self, features: Array, network: MobileNet) -> Array:
+        """Each neuron's own output, from 0 to 1."""
+        imagenet = network.imagenet(features) if any(neuron.imagenet_classes for neuron in self.neurons) else features
+        return sigmoid(np.array([neuron.score(unit(features), imagenet) for neuron in self.neurons]))
+
+    def probabilities(self, outputs: Array) -> Array:
+        """One for each class. What they leave of 1 is for other things."""
+        total: float = max(outputs.sum(), 1 if self.knows_others else 0)
+        return outputs / total
+
+    def verdict(self, features: Array, network: MobileNet) -> Verdict:
+        outputs = self.outputs(features, network)
+        shares = self.probabilities(outputs)
+        first, *others = np.argsort(-outputs)
         best = self.neurons[first]
-        if best.centre @ direction < best.least_likeness or (self.knows_others and outputs[first] < 0.5):
+        if best.centre @ unit(features) < best.least_likeness or (self.knows_others and outputs[first] < 0.5):
             known = " or ".join(self.classes) if len(self.neurons) < 4 else "any of the classes"
             return Verdict(reason=f"It does not look enough like {known}.")
-        if shares[first] < max(0.5, 1.3 * shares[second]):
-            return Verdict(reason=f"It looks like both {best.name} and {self.neurons[second].name}.")
+        if others and shares[first] < max(0.5, 1.3 * shares[others[0]]):
+            return Verdict(reason=f"It looks like both {best.name} and {self.neurons[others[0]].name}.")
         return Verdict(best.name, float(shares[first]))
 
 

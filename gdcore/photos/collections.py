@@ -1,8 +1,10 @@
-"""Finding the pictures in folders and zip files, one at a time, and the class that each belongs to."""
+"""Finding the pictures in folders and zip files, to be read one at a time."""
 
+import contextlib
 import io
+import unicodedata
 import zipfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -13,8 +15,8 @@ from gdcore.photos.pictures import MAX_MB
 
 MAX_PICTURES = 5000
 MAX_TOTAL_MB = 2048
-LITTER = {"__macosx", "thumbs.db", "desktop.ini", "icon\r"}
-SPLITS = {"train", "training", "test", "testing", "val", "valid", "validation"}  # folders that are not classes
+LITTER = {"__macosx", "thumbs.db", "desktop.ini", "icon\r", "manifest.json"}
+UTF8_NAMES = 0x800  # a flag in a zip
 
 
 @dataclass(frozen=True)
@@ -23,19 +25,23 @@ class Entry:
     size: int
     read: Callable[[], bytes]
 
-    @property
-    def folders(self) -> tuple[str, ...]:
-        return PurePosixPath(self.name).parts[:-1]
+    @classmethod
+    def of(cls, name: str, data: bytes) -> "Entry":
+        return cls(name, len(data), lambda: data)
 
 
 def is_litter(name: str) -> bool:
-    """Files that an operating system leaves behind."""
+    """Files that an operating system, or Teachable Machine, leaves behind."""
     return any(part.lower() in LITTER or part.startswith(".") for part in PurePosixPath(name).parts if part != "..")
 
 
 def in_folder(folder: Path) -> list[Entry]:
-    files = ((path.relative_to(folder).as_posix(), path) for path in folder.rglob("*") if path.is_file())
+    files = ((path.relative_to(folder).as_posix(), path) for path in _walk(folder, ()))
     return within_limits(Entry(name, path.stat().st_size, partial(read_bytes, path, MAX_MB)) for name, path in files)
+
+
+def is_zip(data: bytes) -> bool:
+    return data.startswith(b"PK")
 
 
 def in_zip(source: Path | bytes) -> list[Entry]:
@@ -44,10 +50,7 @@ def in_zip(source: Path | bytes) -> list[Entry]:
     except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError) as error:
         raise InputError("This is not a folder or a zip file, or the zip is damaged.") from error
     members = (member for member in archive.infolist() if not member.is_dir())
-    return within_limits(
-        Entry(member.filename.replace("\\", "/"), member.file_size, partial(_unzip, archive, member))
-        for member in members
-    )
+    return within_limits(Entry(_name(member), member.file_size, partial(_unzip, archive, member)) for member in members)
 
 
 def within_limits(entries: Iterable[Entry]) -> list[Entry]:
@@ -61,16 +64,23 @@ def within_limits(entries: Iterable[Entry]) -> list[Entry]:
     return sorted(kept, key=lambda entry: entry.name)
 
 
-def class_names(entries: list[Entry]) -> list[str | None]:
-    """Each entry's class: its folder, at the first level where folders differ. None for a loose file."""
-    depth = 0
-    deepest = max((len(entry.folders) for entry in entries), default=0)
-    while depth < deepest - 1:
-        names = {entry.folders[depth].lower() for entry in entries if len(entry.folders) > depth}
-        if len(names) > 1 and not names <= SPLITS:
-            break
-        depth += 1
-    return [entry.folders[depth] if len(entry.folders) > depth else None for entry in entries]
+def _walk(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
+    """Follows symbolic links, but none that leads back up."""
+    for path in folder.iterdir():
+        if path.is_file():
+            yield path
+        elif path.is_dir() and not is_litter(path.name):
+            inside = (*above, folder.resolve())
+            if not any(earlier.is_relative_to(path.resolve()) for earlier in inside):
+                yield from _walk(path, inside)
+
+
+def _name(member: zipfile.ZipInfo) -> str:
+    name = member.filename
+    if not member.flag_bits & UTF8_NAMES:  # macOS writes UTF-8 without saying so
+        with contextlib.suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    return unicodedata.normalize("NFC", name).replace("\\", "/")
 
 
 def _unzip(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:

@@ -7,7 +7,7 @@ import numpy as np
 
 from gdcore.arrays import Array
 from gdcore.models import SIGMOID
-from gdcore.photos.neurons import balanced, train_neurons, unit
+from gdcore.photos.neurons import Recipe, balanced, train_neurons, unit
 
 RUNGS = {"green": "Green", "colours": "Red, green and blue", "features": "Learned features"}
 
@@ -16,6 +16,7 @@ RUNGS = {"green": "Green", "colours": "Red, green and blue", "features": "Learne
 class Exam:
     scores: Array  # above zero means banana
     labels: Array
+    neuron: Array  # (w, ..., b)
 
     def mistakes(self, label: int) -> tuple[int, int]:
         """How many photos of one fruit were given the other's name, and out of how many."""
@@ -39,10 +40,7 @@ def climb(measured: Mapping[str, Array], rung: str, places: tuple[str, ...], epo
     x = np.vstack([inputs(measured, f"{place}_train", rung) for place in places])
     labels = np.concatenate([measured[f"{place}_train_labels"] for place in places]).astype(np.intp)
     rows = balanced(labels)
-    params, _ = train_neurons(x[rows], labels[rows, None].astype(float), epochs)
-    return {
-        place: Exam(
-            SIGMOID.design(inputs(measured, f"{place}_test", rung)) @ params[:, 0], measured[f"{place}_test_labels"]
-        )
-        for place in ("white", "shop")
-    }
+    params, _ = train_neurons(x[rows], labels[rows, None].astype(float), Recipe(epochs))
+    neuron = params[:, 0]
+    scores = {place: SIGMOID.design(inputs(measured, f"{place}_test", rung)) @ neuron for place in ("white", "shop")}
+    return {place: Exam(scores[place], measured[f"{place}_test_labels"], neuron) for place in scores}

@@ -1,21 +1,47 @@
 """Training sigmoid neurons on many features, side by side, through the same descent loop as the lessons."""
 
 from collections.abc import Callable, Iterator
-from itertools import repeat
+from dataclasses import dataclass
 
 import numpy as np
 
 from gdcore.arrays import Array, Indices
-from gdcore.batches import Epoch, batch_count, deal
+from gdcore.batches import Batch, Epoch, batch_count
 from gdcore.descent import descend
+from gdcore.errors import InputError
 from gdcore.losses import LOSSES
 from gdcore.models import SIGMOID
 from gdcore.optimizers import OPTIMIZERS
 from gdcore.problem import Problem
 from gdcore.trace import Trace
 
-BATCH_SIZE = 32
 Progress = Callable[[float], object]  # told the share that is done
+MAX_STEPS, MAX_ROWS_SEEN = 100_000, 2_000_000
+STRANGER_SHARE = 0.3  # strangers in an epoch, for each of its other rows
+
+
+@dataclass(frozen=True)
+class Recipe:
+    epochs: int | None = None  # None: more for few rows and for many neurons
+    rate: float = 2  # at first; it falls to a third of that
+    batch_size: int = 32
+
+    def epochs_for(self, rows: int, neurons: int) -> int:
+        epochs = self.epochs or int(np.clip(24_000 * neurons // rows, 30, 1500))
+        if epochs * batch_count(rows, self.batch_size) > MAX_STEPS or epochs * rows > MAX_ROWS_SEEN:
+            raise InputError(
+                f"{epochs:,} epochs would pass the limit of {MAX_STEPS:,} steps or {MAX_ROWS_SEEN:,} pictures seen. "
+                "Lower the epochs, or raise the batch size."
+            )
+        return epochs
+
+
+@dataclass(frozen=True, eq=False)
+class _Neurons(Problem):
+    own: Indices | None = None  # the rows that are not strangers
+
+    def loss(self, params: Array, rows: Batch = None) -> Array:
+        return super().loss(params, self.own if rows is None else rows)
 
 
 def unit(features: Array) -> Array:
@@ -25,31 +51,39 @@ def unit(features: Array) -> Array:
 
 
 def train_neurons(
-    inputs: Array, targets: Array, epochs: int, start: Array | None = None, progress: Progress | None = None
+    inputs: Array, targets: Array, recipe: Recipe, strangers: Array | None = None, progress: Progress | None = None
 ) -> tuple[Array, Array]:
     """Fit one neuron to each column of `targets`. Returns a column (w, ..., b) for each, and the loss by epoch.
 
+    `strangers` are inputs that no neuron should answer to. They get a weak vote: each epoch draws only a few.
     The inputs are centred and given a mean length of 1 while training, so that one rate suits them all.
     """
+    strangers = inputs[:0] if strangers is None else strangers
     centre = inputs.mean(axis=0)
     length = max(float(np.sqrt(inputs.var(axis=0).sum())), 1e-3)
-    problem = Problem(SIGMOID, LOSSES["sigmoid"]["cross_entropy"], SIGMOID.design((inputs - centre) / length), targets)
-    weights = np.zeros((inputs.shape[1], targets.shape[1])) if start is None else start
-    trace = Trace(np.vstack([weights * length, -centre @ weights]), loss_limit=np.inf)
+    design = SIGMOID.design((np.vstack([inputs, strangers]) - centre) / length)
+    wanted = np.vstack([targets, np.zeros((len(strangers), targets.shape[1]))])
+    own, drawn = np.arange(len(inputs)), min(len(strangers), int(np.ceil(STRANGER_SHARE * len(inputs))))
+    count = recipe.epochs_for(*targets.shape)
 
-    def plan() -> Iterator[Epoch]:
-        for done, batches in enumerate(deal(len(inputs), repeat(batch_count(len(inputs), BATCH_SIZE), epochs), 0)):
+    def epochs() -> Iterator[Epoch]:
+        random = np.random.RandomState(0)
+        for done in np.arange(count) / count:
             if progress:
-                progress(done / epochs)
-            yield 2 / (1 + 2 * done / epochs), batches
+                progress(done)
+            rows = random.permutation(np.append(own, len(own) + random.permutation(len(strangers))[:drawn]))
+            yield recipe.rate / (1 + 2 * done), np.array_split(rows, batch_count(len(rows), recipe.batch_size))
 
-    descend(problem, OPTIMIZERS["sgd"], plan(), trace)
+    problem = _Neurons(SIGMOID, LOSSES["sigmoid"]["cross_entropy"], design, wanted, own=own)
+    trace = Trace(np.zeros((design.shape[1], targets.shape[1])), loss_limit=np.inf)
+    descend(problem, OPTIMIZERS["sgd"], epochs(), trace)
     weights = trace.params[:-1] / length
     losses = np.array([epoch.loss.mean() for epoch in trace.epochs])
     return np.vstack([weights, trace.params[-1] + centre @ weights]), losses
 
 
-def balanced(labels: Indices) -> Indices:
-    """Row numbers in which every class is repeated up to the size of the largest."""
+def balanced(labels: Indices, most: int = 10_000) -> Indices:
+    """Row numbers in which small classes are repeated up to the size of the largest, or to their share of `most`."""
     groups = [np.flatnonzero(labels == label) for label in np.unique(labels)]
-    return np.concatenate([np.resize(rows, max(map(len, groups))) for rows in groups])
+    size = min(max(map(len, groups)), most // len(groups))
+    return np.concatenate([np.resize(rows, max(size, len(rows))) for rows in groups])

@@ -1,15 +1,18 @@
 """What is kept of a picture once it has been read: a few measurements and a thumbnail."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 from PIL import Image
 
 from gdcore.arrays import Array
-from gdcore.errors import InputError
 from gdcore.files import Source
-from gdcore.photos.network import Network
 from gdcore.photos.pictures import read_picture
+
+
+class Network(Protocol):
+    def features(self, image: Image.Image) -> Array: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +21,7 @@ class Photo:
     colour: tuple[float, float, float]
     palette: Array  # the share of white backdrop, then the mean red, green and blue of the rest
     outline: Array  # the picture at 8 x 8, which survives resizing and saving again
-    features: Array | None  # None without the network
+    features: Array | None  # what a network made of it, if there was one
     thumbnail: bytes
 
     @classmethod
@@ -35,8 +38,3 @@ class Photo:
     @property
     def green(self) -> float:
         return self.colour[1]
-
-    def learned_features(self) -> Array:
-        if self.features is None:
-            raise InputError(f"{self.name} was read while the network was unavailable. Add it again.")
-        return self.features

@@ -1,19 +1,21 @@
 """Read any ordinary picture the way a person sees it: upright, in sRGB, on white."""
 
-import contextlib
+import hashlib
 import io
 from dataclasses import dataclass
 
 import numpy as np
-from PIL import ExifTags, Image, ImageCms, JpegImagePlugin, UnidentifiedImageError
+from PIL import ExifTags, Image, JpegImagePlugin, UnidentifiedImageError
 
 from gdcore.errors import InputError
 from gdcore.files import Source, read_bytes
+from gdcore.photos.colour import in_srgb
 
 MAX_MB = 50
 MAX_MEGAPIXELS = 64
 MAX_JPEG_MEGAPIXELS = 210  # a baseline JPEG can be decoded at an eighth of its size; nothing else can
 FORMATS = ("PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF")  # and JPEG
+JPEG_END = b"\xff\xd9"
 WORKING_SIDE = 320  # large pictures shrink, by whole factors, to no less than this
 
 UPRIGHT = {  # by EXIF orientation
@@ -85,22 +87,45 @@ def _check_size(image: Image.Image) -> None:
 
 def _decode(image: Image.Image, data: bytes) -> Picture:
     width, height = image.size
-    image.draft(None, (WORKING_SIDE, WORKING_SIDE))
-    image.load()
+    try:
+        _load(image)
+    except OSError:
+        if image.format != "JPEG" or not _lacks_only_its_end(data):
+            raise
+        image = _load(_open(data + JPEG_END))
     turn = UPRIGHT.get(image.getexif().get(ExifTags.Base.Orientation, 1))
-    profile = image.info.get("icc_profile")
+    profile, codes = image.info.get("icc_profile"), image.info.get("nclx_profile")
 
     clear = image.info.get("transparency")
     if image.format == "PNG" and image.mode == "L" and isinstance(clear, int) and clear < 2 ** (depth := data[24]):
         image.info["transparency"] = clear * 255 // (2**depth - 1)  # Pillow scales shallow greys, but not this one
     image = _shrunk(image)
-    seen = _srgb(image, profile)
+    seen = in_srgb(image, profile, codes)
     if image.has_transparency_data:
         seen = Image.composite(seen, Image.new("RGB", seen.size, "white"), image.getchannel("A"))
     if turn is None:
         return Picture(seen, (width, height))
     sideways = turn not in (UPRIGHT[2], UPRIGHT[3], UPRIGHT[4])
     return Picture(seen.transpose(turn), (height, width) if sideways else (width, height))
+
+
+def _load(image: Image.Image) -> Image.Image:
+    image.draft(None, (WORKING_SIDE, WORKING_SIDE))
+    image.load()
+    return image
+
+
+def _lacks_only_its_end(jpeg: bytes) -> bool:
+    """If all its pixels are there, it makes no difference what is put before the missing end marker."""
+
+    def pixels(filler: bytes) -> bytes:
+        image = _open(jpeg + 256 * filler + JPEG_END)
+        whole = (
+            image if image.info.get("progressive") else _load(image)
+        )  # a draft ignores a progressive one's last scans
+        return hashlib.sha256(whole.tobytes()).digest()
+
+    return pixels(b"\x00") == pixels(b"\xd6\x5b")
 
 
 def _shrunk(image: Image.Image) -> Image.Image:
@@ -129,12 +154,3 @@ def _eight_bit(image: Image.Image) -> Image.Image:
     else:
         mode = image.mode if image.mode in ("L", "CMYK") else "RGB"
     return image if image.mode == mode else image.convert(mode)
-
-
-def _srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
-    opaque = image.convert(image.mode.removesuffix("A"))
-    if profile:
-        with contextlib.suppress(ImageCms.PyCMSError):  # viewers ignore a broken profile too
-            srgb = ImageCms.createProfile("sRGB")
-            opaque = ImageCms.profileToProfile(opaque, io.BytesIO(profile), srgb, outputMode="RGB") or opaque
-    return opaque.convert("RGB")

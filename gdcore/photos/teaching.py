@@ -7,23 +7,25 @@ import numpy as np
 
 from gdcore.arrays import Array, Indices
 from gdcore.errors import InputError
+from gdcore.photos.classes import OTHER_THINGS, check_count, same_class
 from gdcore.photos.classifier import Classifier, Neuron, Verdict, is_readable
-from gdcore.photos.network import Network
-from gdcore.photos.neurons import BATCH_SIZE, Progress, balanced, train_neurons, unit
+from gdcore.photos.mobilenet import MobileNet
+from gdcore.photos.neurons import Progress, Recipe, balanced, train_neurons, unit
 from gdcore.photos.photo import Photo
 
-MAX_CLASSES = 50
 HELD_OUT_SHARE = 0.25
 ENOUGH_TO_TELL = 5  # held-out pictures a class
-STEPS = 1500
 LIKENESS_MARGIN = 0.12  # below the least typical training picture
 MOST_LIKENESS_ASKED = 0.5
+KINSHIP_MARGIN = 0.05  # a stranger this far above the least typical picture may be of the class, and has no vote
+MOST_KINSHIP_ASKED = 0.75
+BENEFIT_OF_DOUBT = 1  # added to each score, as new pictures of a class score lower than those it learned from
 
 
 @dataclass(frozen=True)
 class Trial:
     photo: Photo
-    truth: str
+    truth: str | None  # None for one of the other things
     verdict: Verdict
 
     @property
@@ -38,6 +40,7 @@ class Teaching:
     trials: list[Trial]  # held-out pictures, judged by a classifier that saw neither them nor their copies
     pictures: int
     copies: int
+    unlearned: int  # training pictures that the classifier does not name rightly
 
     @property
     def summary(self) -> str:
@@ -47,33 +50,54 @@ class Teaching:
         if fewest < ENOUGH_TO_TELL:
             wanted = round(ENOUGH_TO_TELL / HELD_OUT_SHARE)
             text += f" There are too few to tell how good the model is: give each class {wanted} different pictures."
-        if self.copies:
+        if self.copies and count:
             text += f" Copies and near copies ({self.copies}) were kept out of the test."
+        if self.unlearned:
+            text += f" It is wrong or not sure about {self.unlearned:,} of its own {self.pictures:,} training pictures."
         return text.strip()
 
 
-def teach(classes: Mapping[str, Sequence[Photo]], network: Network, progress: Progress | None = None) -> Teaching:
-    names = sorted(name for name in classes if classes[name])
-    if not 2 <= len(names) <= MAX_CLASSES:
-        raise InputError(f"Training needs from 2 to {MAX_CLASSES} classes with pictures, not {len(names)}.")
-    for name in names:
+def teach(
+    classes: Mapping[str, Sequence[Photo]],
+    network: MobileNet,
+    strangers: Array,
+    recipe: Recipe | None = None,
+    progress: Progress = lambda _: None,
+) -> Teaching:
+    """`strangers` are the features, of length 1, of things that are mostly in none of the classes."""
+    given = sorted(filter(classes.get, classes), key=lambda name: (_is_other(name), name))
+    if len(given) < 2:
+        raise InputError(f"Training needs two or more classes with pictures, not {len(given)}.")
+    check_count(len(given))
+    for name in given:
         if not is_readable(name):
             raise InputError(f"The class name {name!r} has a character that cannot be shown. Rename it.")
+    names = [name for name in given if not _is_other(name)]
     # In an order of their own, so that the model does not depend on the order in which they came.
-    labelled = [(k, photo) for k, name in enumerate(names) for photo in sorted(classes[name], key=_fingerprint)]
+    labelled = [(k, photo) for k, name in enumerate(given) for photo in sorted(classes[name], key=_fingerprint)]
     labels, photos = np.array([k for k, _ in labelled]), [photo for _, photo in labelled]
-    features = np.stack([photo.learned_features() for photo in photos]).astype(float)
-    report = progress or (lambda _: None)
+    features = np.array([photo.features for photo in photos], float)
 
-    distinct = _distinct(photos, unit(features))
+    def train(rows: Indices, begun: float) -> tuple[Classifier, Array]:
+        own, chosen = unit(features[rows]), recipe or Recipe()
+        return _train(names, own, labels[rows], strangers, chosen, lambda done: progress(begun + done / 2))
+
+    def trials(classifier: Classifier, rows: Indices) -> list[Trial]:
+        truths = [*names, None]
+        return [Trial(photos[k], truths[labels[k]], classifier.verdict(features[k], network)) for k in rows]
+
+    everything, distinct = np.arange(len(photos)), _distinct(photos, unit(features))
+    classifier, losses = train(everything, begun=0)
+    unlearned = sum(not trial.is_right for trial in trials(classifier, everything))
     held_out = _hold_out(distinct, labels)
     training = np.setdiff1d(distinct, held_out)
-    trials = []
-    if len(held_out) and len(set(labels[training])) == len(names):
-        examinee, _ = _train(names, features[training], labels[training], lambda done: report(done / 2))
-        trials = [Trial(photos[k], names[labels[k]], examinee.verdict(features[k], network)) for k in held_out]
-    classifier, losses = _train(names, features, labels, lambda done: report((1 + done) / 2))
-    return Teaching(classifier, losses, trials, len(photos), len(photos) - len(distinct))
+    can_test = len(held_out) and len(set(labels[training])) == len(given)
+    tested = trials(train(training, begun=0.5)[0], held_out) if can_test else []
+    return Teaching(classifier, losses, tested, len(photos), len(photos) - len(distinct), unlearned)
+
+
+def _is_other(name: str) -> bool:
+    return same_class(name) == same_class(OTHER_THINGS)
 
 
 def _fingerprint(photo: Photo) -> bytes:
@@ -100,17 +124,29 @@ def _hold_out(rows: Indices, labels: Indices) -> Indices:
     return np.concatenate([group[: int(HELD_OUT_SHARE * len(group))] for group in groups])
 
 
-def _train(names: list[str], features: Array, labels: Indices, progress: Progress) -> tuple[Classifier, Array]:
-    directions = unit(features)
-    rows = balanced(labels) if len(names) * np.bincount(labels).max() <= 10_000 else np.arange(len(labels))
-    epochs = int(np.clip(STEPS * len(names) // 2 * BATCH_SIZE // len(rows), 30, STEPS))
-    params, losses = train_neurons(directions[rows], np.eye(len(names))[labels[rows]], epochs, progress=progress)
+def _train(
+    names: list[str], directions: Array, labels: Indices, strangers: Array, recipe: Recipe, progress: Progress
+) -> tuple[Classifier, Array]:
+    """A label past the last name marks one of the other things, which every neuron learns to be silent on."""
+    groups = [directions[labels == k] for k in range(len(names))]
+    centres = unit(np.array([group.sum(axis=0) for group in groups]))
+    least_typical = np.array([_least_typical(group) for group in groups])
+    kinship = np.minimum(least_typical + KINSHIP_MARGIN, MOST_KINSHIP_ASKED)
+    unrelated = strangers[(strangers @ centres.T < kinship).all(axis=1)]
 
-    def neuron(k: int) -> Neuron:
-        own = directions[labels == k]
-        others = own.sum(axis=0) - own if len(own) > 1 else own  # each picture against the rest of its class
-        least = min(MOST_LIKENESS_ASKED, float((own * unit(others)).sum(axis=1).min()) - LIKENESS_MARGIN)
-        weights, bias = params[:-1, k].round(4), round(float(params[-1, k]), 4)
-        return Neuron(names[k], weights, bias, unit(own.sum(axis=0)).round(4), round(least, 4))
+    rows = balanced(labels)
+    targets = (labels[rows, None] == np.arange(len(names))).astype(float)
+    params, losses = train_neurons(directions[rows], targets, recipe, unrelated, progress)
+    params[-1] -= BENEFIT_OF_DOUBT
+    least_likeness = np.minimum(least_typical - LIKENESS_MARGIN, MOST_LIKENESS_ASKED).round(4).tolist()
+    neurons = (
+        Neuron(name, column[:-1], float(column[-1]), centre, least)
+        for name, column, centre, least in zip(names, params.T.round(4), centres.round(4), least_likeness, strict=True)
+    )
+    return Classifier(tuple(neurons), knows_others=True), losses
 
-    return Classifier(tuple(map(neuron, range(len(names))))), losses
+
+def _least_typical(group: Array) -> float:
+    """The lowest cosine between a picture and the rest of its class."""
+    rest = group.sum(axis=0) - group if len(group) > 1 else group
+    return float((group * unit(rest)).sum(axis=1).min())

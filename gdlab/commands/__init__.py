@@ -1,6 +1,7 @@
 """One module for each subcommand, with a `run(options)` that returns the exit status."""
 
 import sys
+from collections.abc import Callable
 
 
 def printable(text: str) -> str:
@@ -10,3 +11,15 @@ def printable(text: str) -> str:
 
 def warn(message: object) -> None:
     print(f"gdlab: {printable(str(message))}", file=sys.stderr)
+
+
+def download_progress(megabytes: int) -> Callable[[float], None]:
+    """Announces a download, and each fifth of it."""
+    told = set()
+
+    def progress(share: float) -> None:
+        if (fifth := int(5 * share)) not in told:
+            told.add(fifth)
+            warn(f"downloading a picture network ({megabytes} MB, once) from huggingface.co: {20 * fifth}%")
+
+    return progress

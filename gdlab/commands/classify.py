@@ -8,16 +8,18 @@ from gdcore.photos import model_file
 from gdcore.photos.collections import in_folder
 from gdcore.photos.photo import Photo
 from gdlab.answers import as_results_csv, lesson_answer, lesson_run, own_answer
-from gdlab.commands import printable, warn
+from gdlab.commands import download_progress, printable, warn
 from gdlab.lessons import FRUITS, built_in
-from gdlab.weights import NoNetworkError, load_network
+from gdlab.server.networks import FOR_FRUIT, FOR_TEACHING
+from gdlab.server.weights import NoNetworkError
 
 
 def run(options: Namespace) -> int:
     classifier = model_file.load(options.model) if options.model else None
     paths = list(_pictures(options.pictures))
+    needed = FOR_TEACHING if classifier else FOR_FRUIT
     try:
-        network = load_network(warn)
+        network = needed.load(download_progress(needed.weights.megabytes))
     except NoNetworkError as error:
         if classifier:
             raise
@@ -32,10 +34,10 @@ def run(options: Namespace) -> int:
             records.append({"file": str(path), "error": str(error)})
             warn(f"{path}: {error}")
             continue
-        if classifier and network:
-            answer = own_answer(photo, classifier, network)
+        if classifier:
+            answer = own_answer(photo, classifier)
         else:
-            answer = lesson_answer(photo, network, built_in()[FRUITS], lesson_run())
+            answer = lesson_answer(photo, built_in()[FRUITS], lesson_run(), offline=network is None)
         records.append(answer.record(photo))
         if not (options.json or options.csv):
             curve = f", the lesson's curve says {answer.green}" if answer.green else ""

@@ -3,12 +3,12 @@
 import streamlit as st
 
 from gdcore.errors import Range
-from gdlab.address import Reader, within, write_settings
 from gdlab.experiments import Experiment, experiments
+from gdlab.state.address import Reader, within, write_settings
+from gdlab.state.visit import visit
 from gdlab.views import sidebar, stage
 from gdlab.views.controls import shown
 from gdlab.views.shell import page
-from gdlab.visit import visit
 
 
 def go(number: int) -> None:

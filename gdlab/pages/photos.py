@@ -3,8 +3,10 @@
 import numpy as np
 import streamlit as st
 
+from gdcore import green_fraction
 from gdcore.arrays import Array
 from gdcore.charts.plots import overlap_chart
+from gdcore.charts.scene import data_url
 from gdcore.photos.ladder import RUNGS, Exam, climb, inputs
 from gdlab import ASSETS
 from gdlab.views import stage
@@ -28,6 +30,12 @@ def measured() -> dict[str, Array]:
 @st.cache_resource(max_entries=64, show_spinner=False)
 def exams(rung: str, places: tuple[str, ...], epochs: int) -> dict[str, Exam]:
     return climb(measured(), rung, places, epochs)
+
+
+@st.cache_resource(max_entries=4, show_spinner=False)
+def drawing(file: str) -> tuple[str, float]:
+    picture = (ASSETS / file).read_bytes()
+    return data_url(picture), green_fraction(picture)
 
 
 st.title("Photos")
@@ -56,10 +64,31 @@ st.subheader("Why")
 place = st.radio("Test photos", list(PLACES), index=1, format_func=PLACES.__getitem__, horizontal=True)
 learned = results["features"][place]
 green = inputs(measured(), f"{place}_test", "green")[:, 0]
+weight, bias = results["green"][place].neuron
+cut, (side, other_side) = bias / weight, ("right", "left") if weight > 0 else ("left", "right")
 left, right = st.columns(2, gap="medium")
-left.altair_chart(overlap_chart(green, learned.labels, "Along green", "green fraction"))
-left.caption("Where the fruits share the same green, no curve can part them. Green mostly measures the backdrop.")
-right.altair_chart(overlap_chart(learned.scores, learned.labels, "Along the learned direction", "the neuron's score"))
-right.caption("Descent found a mix of the 1,024 features that puts apples left of zero and bananas right of it.")
+left.altair_chart(overlap_chart(green, learned.labels, cut, "Along green", "green fraction"))
+story = f"The neuron says banana {side} of its cut at {cut:.2f}, and apple {other_side} of it. "
+if green.min() < cut < green.max():
+    story += "Where the fruits share the same green, no cut can part them."
+else:
+    story += f"These photos all lie from {green.min():.2f} to {green.max():.2f}, on one side of it. "
+    story += "So they all get the same name, which scores 50%."
+left.caption(story)
+right.altair_chart(
+    overlap_chart(learned.scores, learned.labels, 0, "Along the learned direction", "the neuron's score")
+)
+right.caption("Descent found a mix of the 1,024 features that puts most apples left of zero, and bananas right of it.")
+
+st.subheader("Green mostly measures the backdrop")
+with st.container(horizontal=True):
+    for fruit in ("apple", "banana"):
+        for backdrop, file in (("white", f"{fruit}.png"), ("a dark desk", f"{fruit}_on_desk.jpg")):
+            picture, fraction = drawing(file)
+            name = "banana" if weight * fraction > bias else "apple"
+            with st.container(width=165, gap="xsmall"):
+                st.image(picture, alt=f"The drawn {fruit} on {backdrop}")
+                st.markdown(f"On {backdrop}:  \ngreen **{fraction:.2f}**  \ncalled {name}")
+st.caption(f"Each pair is the very same drawing. The names come from the cut at {cut:.2f}.")
 st.page_link(page("teach"), label="Teach it classes of your own", icon=":material/add_a_photo:")
 st.caption("Measured on Fruits-360 (Muresan and Oltean) and the Grocery Store Dataset (Klasson and co-authors).")

@@ -17,12 +17,12 @@ from gdcore.study.diagnosis import diagnose
 from gdcore.study.wording import number
 from gdcore.training import train
 from gdlab import player
-from gdlab.address import RACE_KEYS, Address, Reader, as_text, manual_rate, one_of, within
-from gdlab.budget import affordable
 from gdlab.lessons import Lesson
+from gdlab.server.budget import affordable
+from gdlab.state.address import RACE_KEYS, Address, Reader, as_text, manual_rate, one_of, within
+from gdlab.state.visit import visit
 from gdlab.views import sidebar, stage
 from gdlab.views.controls import bound, rate_options, shown
-from gdlab.visit import visit
 
 BUDGET_SHARE = 0.4  # of a single run's, for each racer
 KEYS = dict(zip(LETTERS, RACE_KEYS, strict=True))

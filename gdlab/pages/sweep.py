@@ -8,11 +8,11 @@ import streamlit as st
 from gdcore.charts.plots import MEASURES, noise_chart, sweep_chart
 from gdcore.settings import RATE, Settings
 from gdcore.study.sweep import SEEDS, Cell, batch_sizes, gradient_noise, round_numbers, sweep
-from gdlab.address import manual_rate, write_settings
 from gdlab.lessons import Lesson
+from gdlab.state.address import manual_rate, write_settings
+from gdlab.state.visit import visit
 from gdlab.views import sidebar, stage
 from gdlab.views.shell import page
-from gdlab.visit import visit
 
 MAX_ROWS = 20_000
 MAX_EPOCHS = 60

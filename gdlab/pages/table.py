@@ -11,12 +11,13 @@ from gdcore.study.wording import number, predicted
 from gdcore.tables import Selection, read_table, select
 from gdcore.tables.reading import MAX_MB
 from gdcore.tables.selection import numeric_columns
-from gdlab.address import NEW_LANDSCAPE, Address, Reader, one_of, within
 from gdlab.lessons import OWN_TABLE, Lesson
+from gdlab.state.address import NEW_LANDSCAPE, Address, Reader, one_of, within
+from gdlab.state.belongings import TableFile
+from gdlab.state.visit import visit
 from gdlab.views import result, sidebar, stage, uploads
 from gdlab.views.controls import bound
 from gdlab.views.text import literal
-from gdlab.visit import TableFile, visit
 
 NEW_DATA = ("model", "loss", "batch", "epochs", "standardise", *NEW_LANDSCAPE)
 DECIMALS = {"automatic": None, "point": ".", "comma": ","}
@@ -30,24 +31,38 @@ def load(name: str, data: bytes, sheet: str | None = None) -> None:
         with stage.slow_work("Reading the table"):
             table = read_table(data, sheet or (visit().address.get("sheet") if linked else None))
     except InputError as error:
-        st.error(literal(f"{name}: {error}"))
+        visit().table_error = f"{name}: {error}"
         return
-    visit().table_file = TableFile(name, table, data if len(table.sheets) > 1 else None)
-    visit().lessons.pop(OWN_TABLE, None)
+    visit().table_error = ""
+    visit().own.table_file = TableFile(name, table, data if len(table.sheets) > 1 else None)
+    visit().own.lessons.pop(OWN_TABLE, None)
     if sheet or not linked:
         visit().go_to({"data": OWN_TABLE})
 
 
 def take_table() -> None:
+    """A table stays unread until it has been loaded, so that an interruption only delays it."""
+    own = visit().own
     with st.container():
-        for file in uploads.arrived("table"):
-            load(file.name, file.getvalue())
+        if unread := own.unread_table:
+            load(*unread)
+            if own.unread_table is unread:
+                own.unread_table = None
+        if visit().table_error:
+            st.error(literal(visit().table_error))
+
+    def take(files: list[uploads.File]) -> None:
+        own.unread_table = files[0]
+
     upload, paste = st.columns(2, vertical_alignment="bottom")
-    upload.file_uploader("Upload CSV, TSV, text or xlsx", max_upload_size=MAX_MB, key=uploads.key("table"))
+    with upload:
+        uploads.uploader("Upload CSV, TSV, text or xlsx", "table", take, max_upload_size=MAX_MB)
     with paste.expander("Or paste a table"), st.form("paste", border=False):
-        text = st.text_area("Rows copied from a spreadsheet, or typed", placeholder="hours, mark\n1, 52\n3, 61\n6, 80")
-        if st.form_submit_button("Use this table"):
-            load("pasted text", text.encode())
+        example = "hours, mark\n1, 52\n3, 61\n6, 80"
+        st.text_area("Rows copied from a spreadsheet, or typed", placeholder=example, key="pasted")
+        st.form_submit_button(
+            "Use this table", on_click=lambda: take([("pasted text", st.session_state["pasted"].encode())])
+        )
 
 
 def choose_columns(file: TableFile) -> Address:
@@ -66,7 +81,9 @@ def choose_columns(file: TableFile) -> Address:
             sheet = st.selectbox("Sheet", table.sheets, table.sheets.index(table.sheet or ""), key=f"sheet{id(file)}")
             if sheet != table.sheet:
                 load(file.name, file.workbook, sheet)
-                if visit().table_file is file:  # that sheet could not be read
+                if visit().own.table_file is file:  # that sheet could not be read
+                    st.error(literal(visit().table_error))
+                    visit().table_error = ""
                     st.stop()
                 st.rerun()
 
@@ -147,14 +164,15 @@ def main() -> None:
     st.markdown("Bring a table and pick two columns. Descent fits a line to them, or a sigmoid if y has two values.")
     visit().follow_browser()
     take_table()
-    file, wanted = visit().table_file, visit().address.get("file") if visit().address.get("data") == OWN_TABLE else None
+    file = visit().own.table_file
+    wanted = visit().address.get("file") if visit().address.get("data") == OWN_TABLE else None
     if file is None or wanted not in (None, file.name):
         if wanted:
             visit().publish(visit().address)
             st.info(literal(f"This link needs the table {wanted}. Upload it, and the link's settings are used."))
         return
     if visit().address.get("data") != OWN_TABLE:
-        earlier = visit().lessons.get(OWN_TABLE)
+        earlier = visit().own.lessons.get(OWN_TABLE)
         visit().go_to({"data": OWN_TABLE, **(earlier.source if earlier else {})})
 
     show_preview(file)
@@ -168,7 +186,7 @@ def main() -> None:
         visit().publish({"data": OWN_TABLE, **source})
         st.error(literal(str(error)))
         return
-    visit().lessons[OWN_TABLE] = lesson
+    visit().own.lessons[OWN_TABLE] = lesson
 
     take = stage.take_of(lesson, sidebar.choose_settings(lesson))
     stage.show(take)

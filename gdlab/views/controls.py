@@ -9,7 +9,7 @@ import streamlit as st
 from gdcore.settings import RATE
 from gdcore.study.sweep import round_numbers
 from gdcore.study.wording import rounded
-from gdlab.visit import visit
+from gdlab.state.visit import visit
 
 
 def bound(key: str, value: object, resets: tuple[str, ...] = (), text: Callable[[Any], object] = lambda v: v) -> Any:

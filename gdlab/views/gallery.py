@@ -5,84 +5,97 @@ from collections.abc import Callable
 import streamlit as st
 
 from gdcore.charts.scene import data_url
-from gdcore.photos.network import Network
 from gdcore.photos.photo import Photo
-from gdlab.answers import Answer, as_results_csv, lesson_answer
+from gdlab.answers import OUT_OF_DATE, Answer, as_results_csv, lesson_answer
+from gdlab.state.album import Album
+from gdlab.state.visit import visit
 from gdlab.views import uploads
 from gdlab.views.stage import Take
-from gdlab.views.text import literal
-from gdlab.visit import Album, visit
+from gdlab.views.text import counted, literal
 
 PER_PAGE = 12
-FORMATS = "JPEG, PNG, HEIC, WebP, GIF, BMP, TIFF or AVIF, up to 50 MB each."
+FAILURES_SHOWN = 5
 
 
-def take_in(name: str) -> tuple[Network | None, str]:
-    """Read what has arrived for an album. Returns the network, if there are pictures and it can be had."""
-    album = visit().albums[name]
-    uploads.queue(album, uploads.entries(uploads.arrived(name) + uploads.arrived(f"{name}_camera")))
-    network, problem = uploads.network() if album.waiting or album.photos else (None, "")
-    uploads.read_waiting([album], network)
-    return network, problem
+def one_page(album: Album, key: str, size: int) -> dict[int, Photo]:
+    """The photos of the page that the visitor chooses, newest first. A new picture turns back to the first page."""
+    photos = list(album.photos.items())[::-1]
+    pages, page = -(-len(photos) // size), 1
+    with st.container():
+        if pages > 1:
+            page = st.number_input(f"Page (of {pages})", 1, pages, key=f"{key} {photos[0][0]} {pages}", width=140)
+    return dict(photos[(page - 1) * size : page * size])
 
 
-def on_show(name: str) -> list[tuple[int, Photo]]:
-    """The numbered photos of the chosen page, newest first."""
-    first = (st.session_state.get(f"{name}_page", 1) - 1) * PER_PAGE
-    return list(enumerate(visit().albums[name].photos, 1))[::-1][first : first + PER_PAGE]
+def show_failures(album: Album, key: str) -> None:
+    failures = album.failures
+    with st.container():
+        for failure in failures[-FAILURES_SHOWN:]:
+            with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+                st.error(literal(f"{failure.name}: {failure.error}"), icon=":material/broken_image:")
+                _remove_button("Dismiss", album, failure.number, key)
+        if earlier := failures[:-FAILURES_SHOWN]:
+            with st.expander(f"{counted(len(earlier), 'more file')} skipped"):
+                st.text("\n".join(f"{failure.name}: {failure.error}" for failure in earlier))
+            numbers = {failure.number for failure in failures}
+            st.button("Dismiss all", key=f"{key} dismiss", on_click=album.remove, args=(numbers,))
 
 
-def show_failures(album: Album) -> None:
-    for name, message in album.failures[-5:]:
-        st.error(literal(f"{name}: {message}"), icon=":material/broken_image:")
-    if len(album.failures) > 5:
-        with st.expander(f"{len(album.failures) - 5} more files were skipped"):
-            st.text("\n".join(f"{name}: {message}" for name, message in album.failures[:-5]))
+def offer_undo(album: Album, key: str) -> None:
+    if album.removals:
+        label = f"Bring back {counted(len(album.removals[-1]), 'picture')}"
+        st.button(label, key=f"{key} undo", icon=":material/undo:", on_click=album.undo)
 
 
-def show_album(name: str, answer: Callable[[Photo], Answer]) -> None:
-    album = visit().albums[name]
-    show_failures(album)
+def show_album(album: Album, key: str, answer: Callable[[Photo], Answer], caveat: str = "") -> dict[int, Photo]:
+    """Returns the photos on show. `caveat` goes with each answer, on its card and in the results."""
+    show_failures(album, key)
+    shown = one_page(album, key, PER_PAGE)
     with st.container(horizontal=True):
-        for number, photo in on_show(name):
-            _card(number, photo, answer(photo))
+        for number, photo in shown.items():
+            with st.container(border=True, width=380, horizontal=True, wrap=False):
+                _card(number, photo, answer(photo), caveat)
+                _remove_button("Remove", album, number, key)
 
     def results() -> str:
-        failures: list[dict[str, object]] = [{"file": file, "error": message} for file, message in album.failures]
-        return as_results_csv([answer(photo).record(photo) for photo in album.photos] + failures)
+        records = [answer(photo).record(photo) for photo in album.photos.values()]
+        records = [record | {"note": f"{caveat} {record['note']}".strip()} for record in records]
+        records.extend({"file": failure.name, "error": failure.error} for failure in album.failures)
+        return as_results_csv(records)
 
-    if album.photos or album.failures:
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            if len(album.photos) > PER_PAGE:
-                pages = -(-len(album.photos) // PER_PAGE)
-                st.number_input(f"Page (of {pages})", 1, pages, key=f"{name}_page", width=140)
+    with st.container(horizontal=True):
+        if album.uploads:
+            numbers = {upload.number for upload in album.uploads}
             st.download_button("Results (CSV)", results, "results.csv", "text/csv", on_click="ignore")
-            st.button("Remove these pictures", on_click=visit().albums.__delitem__, args=(name,))
+            st.button("Remove these pictures", on_click=album.remove, args=(numbers,))
+        offer_undo(album, key)
+    return shown
 
 
 def show_uploads(take: Take) -> list[tuple[int, float]]:
     """The front page's pictures, named by the best model and the learner's curve. Returns their places on it."""
+    own, lesson = visit().own, take.lesson
+    album, key = (own.trial, "trial") if lesson.classifier else (own.fruit, "fruit")
     st.subheader("Try your own pictures")
-    network, problem = take_in("front")
-    st.file_uploader(
-        "Upload pictures. Each is named by a network, and placed on your curve as a numbered diamond.",
-        accept_multiple_files=True,
-        max_upload_size=50,
-        key=uploads.key("front"),
-        help=FORMATS,
-    )
-    if problem and not network:
-        st.info(literal(f"{problem} Until then, only pictures like the lesson's get an answer."))
-    show_album("front", lambda photo: lesson_answer(photo, network, take.lesson, take.run))
-    return [(number, photo.green) for number, photo in on_show("front")]
+    label = "Upload pictures. Each is named by a network, and placed on your curve as a numbered diamond."
+    uploads.picture_uploader(label, f"{key} pictures", album)
+    uploads.follow([album], "Until then, only pictures like the lesson's get an answer.")
+    offline, caveat = bool(album.shared.problem), OUT_OF_DATE * own.is_out_of_date(lesson)
+    shown = show_album(album, key, lambda photo: lesson_answer(photo, lesson, take.run, offline), caveat)
+    return [(number, photo.green) for number, photo in shown.items()]
 
 
-def _card(number: int, photo: Photo, answer: Answer) -> None:
+def _remove_button(label: str, album: Album, number: int, key: str) -> None:
+    """It shows only its cross."""
+    name = f"cross {key} {number}"
+    st.button(label, name, icon=":material/close:", type="tertiary", on_click=album.remove, args=({number},))
+
+
+def _card(number: int, photo: Photo, answer: Answer, caveat: str) -> None:
     marker = f"◆ {number} · " if answer.green else ""  # its diamond on the learner's curve
-    with st.container(border=True, width=340, horizontal=True, wrap=False):
-        st.image(data_url(photo.thumbnail), width=96, alt=f"Picture {number}")
-        lines = [f"Best answer: **{literal(str(answer.best))}**", f"{marker}{literal(photo.name)}"]
-        lines.append(f"Green fraction {photo.green:.3f}")
-        if answer.green:
-            lines.append(f"Your curve: {literal(str(answer.green))}")
-        st.markdown("  \n".join(lines) + f"\n\n{literal(answer.note)}")
+    st.image(data_url(photo.thumbnail), width=96, alt=f"Picture {number}")
+    lines = [f"Best answer: **{literal(str(answer.best or 'on its way'))}**", f"{marker}{literal(photo.name)}"]
+    lines.append(f"Green fraction {photo.green:.3f}")
+    if answer.green:
+        lines.append(f"Your curve: {literal(str(answer.green))}")
+    st.markdown("  \n".join(lines) + f"\n\n{literal(f'{caveat} {answer.note}')}", width="stretch")

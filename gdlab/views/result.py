@@ -9,11 +9,11 @@ from gdcore.study import export
 from gdcore.study.diagnosis import NARROW, diagnose, find_cure
 from gdcore.study.wording import formula, number
 from gdcore.training import train
-from gdlab.address import write_settings
-from gdlab.budget import affordable
+from gdlab.server.budget import affordable
+from gdlab.state.address import write_settings
+from gdlab.state.visit import visit
 from gdlab.views.stage import Take, slow_work
 from gdlab.views.text import literal
-from gdlab.visit import visit
 
 
 def show_diagnosis(take: Take) -> None:

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from gdlab import housekeeping
+from gdlab.server import housekeeping
+from gdlab.state.keeper import keep
 
 FOLDER = Path(__file__).parent.parent / "pages"
 PAGES = {  # by file name and address
@@ -16,17 +17,7 @@ PAGES = {  # by file name and address
     "photos": ("Photos", "photo_library"),
     "teach": ("Teach", "add_a_photo"),
 }
-STYLE = """<style>
-.stMainBlockContainer { padding: 4rem clamp(1rem, 3vw, 3rem) 4rem; max-width: 1400px; }
-h1 { font-size: clamp(1.6rem, 3vw, 2.1rem) !important; padding: 0.4rem 0 !important; }
-div:has(> .st-key-controls) { position: sticky; top: 3.75rem; z-index: 90; }
-[class*="st-key-chart-"] .stElementToolbar { top: -0.4rem !important; }
-.st-key-chart-surface svg image { cursor: crosshair; }
-[data-testid="stExpandSidebarButton"] { width: auto; padding-right: 0.5rem; }
-[data-testid="stExpandSidebarButton"]::after { content: "Menu"; margin-left: 0.25rem; }
-[data-testid="stImageContainer"] { margin-right: 4px; }
-[data-testid="stCaptionContainer"] { opacity: 0.8; }
-</style>"""
+STYLE = Path(__file__).with_name("style.css")
 
 
 def page(name: str) -> st.Page:
@@ -44,4 +35,6 @@ def run(front_page: Callable[[], None]) -> None:
     st.session_state["pages"] = pages
     chosen = st.navigation(list(pages.values()), position="top")
     st.html(STYLE)
+    with st.container(key="keeper-place"):
+        keep()
     chosen.run()

@@ -10,13 +10,13 @@ from gdcore.models import MODELS
 from gdcore.optimizers import OPTIMIZERS
 from gdcore.settings import SEED, Settings
 from gdcore.study.landscape import view_of
-from gdlab import address
-from gdlab.address import NEW_LANDSCAPE, RACE_KEYS, Address, Reader, one_of
 from gdlab.lessons import FRUITS, OWN_PHOTOS, OWN_TABLE, Lesson, built_in
+from gdlab.state import address
+from gdlab.state.address import NEW_LANDSCAPE, RACE_KEYS, Address, Reader, one_of
+from gdlab.state.visit import visit
 from gdlab.views.controls import bound, rate_options, shown, slider_range
 from gdlab.views.shell import page
 from gdlab.views.text import literal
-from gdlab.visit import visit
 
 TITLES = {
     "linear": "Line",
@@ -24,13 +24,17 @@ TITLES = {
     "squared": "Squared error",
     "cross_entropy": "Cross-entropy",
 }
+OLD_PHOTOS = (
+    "This data set and its model are **out of date**: your classes have changed since. "
+    "On the Teach page, press **Watch descent on their green fractions** again."
+)
 Extras = Callable[[Reader, Lesson, Settings], Address]  # reads a page's own keys
 
 
 def choose_lesson() -> Lesson:
     """The data set that the address names. Stops the page if that is an upload which this visitor does not have."""
     visit().follow_browser()
-    lessons, read = built_in() | visit().lessons, Reader(visit().address)
+    lessons, read = built_in() | visit().own.lessons, Reader(visit().address)
     name = read.get("data", one_of([*built_in(), OWN_TABLE, OWN_PHOTOS]), FRUITS)
     show_notes(read)
     st.sidebar.selectbox(
@@ -46,6 +50,9 @@ def choose_lesson() -> Lesson:
         st.info(literal(f"This link needs {what} {wanted or 'your own'}. Uploads are never part of a link."))
         st.page_link(page(where), label=f"Upload here: {page(where).title}", icon=":material/upload:")
         st.stop()
+    with st.container():
+        if visit().own.is_out_of_date(lessons[name]):
+            st.warning(OLD_PHOTOS, icon=":material/history:")
     return lessons[name]
 
 

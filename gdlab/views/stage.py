@@ -15,10 +15,10 @@ from gdcore.run import Run
 from gdcore.settings import Settings
 from gdcore.training import train
 from gdlab import player
-from gdlab.budget import affordable, taking_turns
 from gdlab.lessons import Lesson
+from gdlab.server.budget import affordable, taking_turns
+from gdlab.state.visit import visit
 from gdlab.views.arithmetic import status_line, step_sums
-from gdlab.visit import visit
 
 Spec = dict[str, Any]
 

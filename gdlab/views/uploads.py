@@ -1,9 +1,7 @@
-"""Taking uploads in: each file is read once, measured, and let go."""
+"""Taking files in, and showing how far their reading has got."""
 
-import threading
 import time
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -11,91 +9,94 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from gdcore.errors import InputError
-from gdcore.files import MEGABYTE
-from gdcore.photos.collections import MAX_PICTURES, Entry, is_litter
-from gdcore.photos.network import Network
-from gdcore.photos.photo import Photo
-from gdlab.visit import Album, visit
-from gdlab.weights import NoNetworkError, load_network
+from gdcore.photos.collections import Entry, in_zip, is_litter, is_zip
+from gdlab.server import reading
+from gdlab.state.album import Album
+from gdlab.state.visit import visit
+from gdlab.views.text import counted, literal
 
-MAX_VISITOR_MB = 200
-RETRY_SECONDS = 300
-_decoding = threading.BoundedSemaphore(2)  # a large picture needs hundreds of megabytes while it is read
-
-
-@dataclass
-class _SharedNetwork:
-    """Loaded once for all visitors. A failure is remembered for a while, so that nobody waits for it again."""
-
-    network: Network | None = None
-    problem: str = ""
-    next_try: float = 0
-    lock: threading.Lock = field(default_factory=threading.Lock)
+File = tuple[str, bytes]  # its name and its content
+FORMATS = "JPEG, PNG, HEIC, WebP, GIF, BMP, TIFF or AVIF, up to 50 MB each, or a zip of them."
+QUICK = 0.5  # seconds: what is read by then is shown without a second rerun
 
 
-@st.cache_resource(max_entries=1, show_spinner=False)
-def _shared() -> _SharedNetwork:
-    return _SharedNetwork()
+def uploader(label: str, key: str, take: Callable[[list[File]], object], **options: Any) -> None:
+    """Hands each file to `take` once. The widget is never replaced, as that would drop files that are on their way."""
+    taken, context = visit().taken_files, get_script_run_ctx()
+
+    def arrived() -> None:
+        value, files = st.session_state[key], []
+        for file in value if isinstance(value, list) else [value]:
+            if isinstance(file, UploadedFile) and file.file_id not in taken and context:
+                taken.add(file.file_id)
+                files.append((file.name, file.getvalue()))
+                file.truncate(0)  # Streamlit would keep the bytes until the visitor leaves
+                context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+        if files:
+            take(files)
+
+    st.file_uploader(label, key=key, on_change=arrived, **options)
 
 
-def network() -> tuple[Network | None, str]:
-    """The network, or None and why."""
-    shared, note = _shared(), st.empty()
-    with shared.lock:
-        if shared.network is None and time.monotonic() >= shared.next_try:
-            try:
-                shared.network = load_network(lambda doing: note.info(f"{doing}…", icon="spinner"))
-            except NoNetworkError as error:
-                shared.problem, shared.next_try = str(error), time.monotonic() + RETRY_SECONDS
-    note.empty()
-    return shared.network, shared.problem
+def entries(files: list[File], errors: Album) -> list[Entry]:
+    """The files, with each zip replaced by what it holds."""
+    found = []
+    for name, data in files:
+        try:
+            if not is_litter(name):
+                found += in_zip(data) if is_zip(data) else [Entry.of(name, data)]
+        except InputError as error:
+            errors.fail(name, str(error))
+    return found
 
 
-def arrived(name: str) -> list[UploadedFile]:
-    """What has just come through the widget that has `key(name)`, which then starts afresh."""
-    value: Any = st.session_state.get(key(name))
-    files = value if isinstance(value, list) else [value] if value else []
-    if files:
-        st.session_state[f"{name}_round"] = st.session_state.get(f"{name}_round", 0) + 1
-        manager: Any = (context := get_script_run_ctx()) and context.uploaded_file_mgr
-        for file in files:  # Streamlit would keep the bytes until the visitor leaves
-            manager.remove_file(context and context.session_id, file.file_id)
-    return files
+def picture_uploader(label: str, key: str, album: Album, **options: Any) -> None:
+    own = visit().own
+
+    def take(files: list[File]) -> None:
+        own.add((album, entry) for entry in entries(files, album))
+
+    uploader(label, key, take, accept_multiple_files=True, help=FORMATS, **options)
 
 
-def key(name: str) -> str:
-    return f"{name}_{st.session_state.get(f'{name}_round', 0)}"
+def follow(albums: list[Album], meanwhile: str) -> None:
+    """Call this before drawing the albums: it reruns the page as their pictures are read.
 
+    `meanwhile` says what still works if their network cannot be had.
+    """
+    own, shared = visit().own, albums[0].shared
 
-def entries(files: Iterable[UploadedFile]) -> list[Entry]:
-    return [Entry(file.name, file.size, file.getvalue) for file in files if not is_litter(file.name)]
+    def left() -> int:
+        return sum(len(album.waiting) for album in albums)
 
+    def unread() -> int:
+        return sum(upload.photo is None for album in albums for upload in album.waiting)
 
-def queue(album: Album, new: Iterable[Entry]) -> None:
-    albums = [*visit().albums.values(), *visit().classes.values()]
-    size, count = sum(a.uploaded_bytes for a in albums), sum(len(a.photos) + len(a.waiting) for a in albums)
-    for entry in new:
-        if size + entry.size > MAX_VISITOR_MB * MEGABYTE or count >= MAX_PICTURES:
-            limit = f"{MAX_VISITOR_MB} MB and {MAX_PICTURES:,} pictures"
-            album.fail(entry.name, f"A visit holds at most {limit}. Remove some, or use the command line.")
+    def state() -> tuple[int, int, str]:
+        return left(), unread(), shared.problem
+
+    reading.carry_on(own)
+    while (unread() or (left() and shared.network)) and time.monotonic() < own.last_arrival + QUICK:
+        time.sleep(0.01)
+        reading.carry_on(own)
+    drawn, drawn_at = state(), time.monotonic()
+
+    @st.fragment(run_every=0.4)
+    def progress() -> None:
+        reading.carry_on(own)
+        if state() != drawn and (not left() or time.monotonic() > drawn_at + 0.7 + 0.3 * bool(unread())):
+            st.rerun()
+        if (share := shared.downloaded) is not None:
+            st.progress(share, f"Downloading the picture network, once: {share:.0%} of {shared.weights.megabytes} MB")
         else:
-            size, count, album.uploaded_bytes = size + entry.size, count + 1, album.uploaded_bytes + entry.size
-            album.waiting.append(entry)
+            total = max(1, sum(len(album.uploads) for album in albums))
+            st.progress(1 - left() / total, f"Looking at your pictures: {counted(left(), 'picture')} to go")
 
-
-def read_waiting(albums: Iterable[Album], net: Network | None) -> None:
-    """One picture at a time. If the visitor interrupts, the rest wait for the next rerun."""
-    albums, bar = list(albums), st.empty()
-    total, done = sum(len(album.waiting) for album in albums), 0
-    for album in albums:
-        while album.waiting:
-            if done % 5 == 0:
-                bar.progress(done / total, f"Reading picture {done + 1} of {total}")
-            entry, done = album.waiting.popleft(), done + 1
-            try:
-                with _decoding:
-                    album.photos.append(Photo.of(entry.name, entry.read(), net))
-            except InputError as error:
-                album.fail(entry.name, str(error))
-                album.uploaded_bytes -= entry.size
-    bar.empty()
+    with st.container():
+        waiting, unmeasured, problem = drawn
+        if waiting and problem:
+            st.info(literal(f"{problem} {meanwhile}"))
+            st.button("Try the download again", key=f"again {id(albums[0])}", on_click=shared.try_again)
+    with st.container(key=f"progress {id(albums[0])}"):
+        if unmeasured or (waiting and not problem):
+            progress()

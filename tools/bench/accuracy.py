@@ -1,48 +1,77 @@
-"""How often the shipped classifier, and one taught on ten photos a class, is right."""
+"""How often the shipped neurons, and models taught on ten photos a class, are right."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
 
 import numpy as np
+from PIL import Image
 
-from gdcore.photos.network import Network
+from gdcore.photos.classes import OTHER_THINGS
+from gdcore.photos.fruit import fruit_verdict
 from gdcore.photos.photo import Photo
+from gdcore.photos.pictures import read_picture
 from gdcore.photos.teaching import teach
-from gdlab.answers import apple_or_banana
-from gdlab.weights import load_network
+from gdlab.server.networks import FOR_FRUIT, FOR_TEACHING, strangers
+from tools import augment
 from tools.bench import report
-from tools.public import APPLE, BANANA, OTHER, PUBLIC, labelled
+from tools.public import APPLE, BANANA, OTHER, cartons, labelled
+
+FRUITS = ["Banana", "Royal-Gala", "Satsumas", "Kiwi", "Mango", "Watermelon"]
+APPLES = ["Golden-Delicious", "Granny-Smith", "Pink-Lady", "Royal-Gala"]
+DRAWS = 20
+
+
+def score(what: str, pictures: Iterable[tuple[Image.Image, int]]) -> None:
+    network, codes = FOR_FRUIT.load(), {"apple": APPLE, "banana": BANANA, None: OTHER}
+    counts = Counter((truth, codes[fruit_verdict(network.features(image)).label]) for image, truth in pictures)
+    others = sum(counts[OTHER, answer] for answer in range(3))
+    fruit = counts.total() - others
+    shares = {
+        "named rightly": (counts[APPLE, APPLE] + counts[BANANA, BANANA], fruit),
+        "given the other fruit's name": (counts[APPLE, BANANA] + counts[BANANA, APPLE], fruit),
+        "others not sure": (counts[OTHER, OTHER], others),
+    }
+    report(what, "; ".join(f"{name} {n / of:.1%} ({n} of {of})" for name, (n, of) in shares.items() if of))
+
+
+def cluttered(height: float) -> Iterator[tuple[Image.Image, int]]:
+    """Test fruit pasted on drawn desks, and on web photos of everyday things."""
+    random, clutter = np.random.default_rng(0), cartons("shop/test")
+    things = [path for path, label in labelled("web") if label == OTHER and "orange" not in path.name]
+    for k, (path, label) in enumerate(labelled("fruits360/test")[::5] + labelled("lookalikes/test")[::2]):
+        behind = read_picture(things[random.integers(len(things))]).image if k % 2 else augment.desk(clutter, random)
+        yield augment.small_fruit(read_picture(path).image, behind.resize((480, 360)), height, random)[0], label
+
+
+def shop(part: str) -> list[tuple[str, int, Photo]]:
+    network = FOR_TEACHING.load()
+    return [(path.name.split("_")[0], label, Photo.of("", path, network)) for path, label in labelled(f"shop/{part}")]
+
+
+def own_classes() -> None:
+    network, train, test = FOR_TEACHING.load(), shop("train"), shop("test")
+    for what, kinds, others in (
+        ("different fruits", FRUITS, 0),
+        ("different fruits, and 30 other things", FRUITS, 30),
+        ("varieties of apple", APPLES, 0),
+    ):
+        random, right, turned_away = np.random.default_rng(0), [], []
+        for _ in range(DRAWS):
+            chosen = [kinds[k] for k in random.choice(len(kinds), 3, replace=False)]
+            shuffled = [train[k] for k in random.permutation(len(train))]
+            classes = {name: [photo for kind, _, photo in shuffled if kind == name][:10] for name in chosen}
+            classes[OTHER_THINGS] = [p for kind, label, p in shuffled if label == OTHER and kind not in chosen][:others]
+            verdict = teach(classes, network, strangers()).classifier.verdict
+            answers = [(kind, label, verdict(np.asarray(p.features), network).label) for kind, label, p in test]
+            right.append(np.mean([answer == kind for kind, _, answer in answers if kind in chosen]))
+            turned_away += [not answer for kind, label, answer in answers if label == OTHER and kind not in chosen]
+        result = f"{np.mean(right):.1%} right (worst of {DRAWS} draws {min(right):.1%})"
+        report(f"taught on 10 photos each of 3 {what}", f"{result}; other goods not sure {np.mean(turned_away):.1%}")
 
 
 def measure() -> None:
-    network, codes = load_network(), {"apple": APPLE, "banana": BANANA, None: OTHER}
-    for folder in ("web", "shop/test", "fruits360/test"):
-        counts = Counter(
-            (truth, codes[apple_or_banana().verdict(Photo.of("", path, network).learned_features(), network).label])
-            for path, truth in labelled(folder)
-        )
-        others = sum(counts[OTHER, answer] for answer in range(3))
-        fruit = counts.total() - others
-        shares = {
-            "named rightly": (counts[APPLE, APPLE] + counts[BANANA, BANANA], fruit),
-            "given the other fruit's name": (counts[APPLE, BANANA] + counts[BANANA, APPLE], fruit),
-            "others not sure": (counts[OTHER, OTHER], others),
-        }
-        report(f"`{folder}`", "; ".join(f"{what} {n / of:.1%} ({n} of {of})" for what, (n, of) in shares.items()))
-
-    distinct = ["Banana", "Royal-Gala", "Satsumas", "Kiwi", "Mango", "Watermelon"]
-    own_classes("different fruits", distinct, network)
-    own_classes("varieties of apple", ["Golden-Delicious", "Granny-Smith", "Pink-Lady", "Royal-Gala"], network)
-
-
-def own_classes(what: str, kinds: list[str], network: Network) -> None:
-    train, test = (
-        {kind: [Photo.of("", path, network) for path in sorted(PUBLIC.glob(f"{part}/*/{kind}_*"))] for kind in kinds}
-        for part in ("shop/train", "shop/test")
-    )
-    random, right = np.random.default_rng(0), []
-    for _ in range(20):
-        chosen = [kinds[k] for k in random.choice(len(kinds), 3, replace=False)]
-        ten = {kind: [train[kind][k] for k in random.permutation(len(train[kind]))[:10]] for kind in chosen}
-        verdict = teach(ten, network).classifier.verdict
-        right.append(np.mean([verdict(p.learned_features(), network).label == k for k in chosen for p in test[k]]))
-    report(f"taught on 10 photos each of 3 {what}", f"{np.mean(right):.1%} right; worst of 20 draws {min(right):.1%}")
+    for folder in ("web", "shop/test", "fruits360/test", "lookalikes/test"):
+        score(f"`{folder}`", ((read_picture(path).image, label) for path, label in labelled(folder)))
+    for height in (0.3, 0.2):
+        score(f"in clutter, at {height:.0%} of the height", cluttered(height))
+    own_classes()

@@ -12,8 +12,8 @@ import streamlit as st
 
 from gdcore.charts.lesson import lesson_charts
 from gdlab import ROOT
+from gdlab.state.visit import visit
 from gdlab.views import stage
-from gdlab.visit import visit
 
 
 def side_by_side(charts: dict[str, Any], *names: str) -> None:

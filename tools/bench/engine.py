@@ -16,17 +16,18 @@ from sklearn.neural_network import MLPRegressor
 
 import gdcore
 from gdcore.charts.film import film_of
+from gdcore.photos.fruit import fruit_verdict
 from gdcore.photos.photo import Photo
 from gdcore.settings import Settings
 from gdcore.training import train, train_rates
-from gdlab import player
-from gdlab.address import suitable_models
-from gdlab.answers import apple_or_banana
-from gdlab.budget import affordable
+from gdlab import ASSETS, player
 from gdlab.lessons import Lesson, built_in
-from gdlab.weights import load_network
+from gdlab.server.budget import affordable
+from gdlab.server.networks import FOR_FRUIT, FOR_TEACHING
+from gdlab.state.address import suitable_models
+from tools import augment
 from tools.bench import compare, inputs, medians, report
-from tools.public import PUBLIC
+from tools.public import PUBLIC, cartons
 
 
 def peak_mb(job: Callable[[], object]) -> float:
@@ -76,18 +77,30 @@ def sweeping() -> None:
 
 
 def pictures(what: str, jpeg: bytes) -> None:
-    network = load_network()
+    network, mobilenet = FOR_FRUIT.load(), FOR_TEACHING.load()
 
     def decoded() -> Image.Image:
         return Image.open(io.BytesIO(jpeg)).convert("RGB")
 
     green = medians(lambda: gdcore.green_fraction(jpeg), lambda: np.asarray(decoded())[..., 1].mean())
     compare(f"green fraction of {what}; full decode and mean", green, target=4)
-    verdict = medians(
-        lambda: apple_or_banana().verdict(Photo.of("", jpeg, network).learned_features(), network),
-        lambda: apple_or_banana().verdict(network.features(decoded()), network),
+    ours, plain, small = medians(
+        lambda: fruit_verdict(np.asarray(Photo.of("", jpeg, network).features)),
+        lambda: fruit_verdict(network.features(decoded())),
+        lambda: Photo.of("", jpeg, mobilenet),
     )
-    compare(f"verdict on {what}; full decode, resize, same network", verdict, target=3)
+    compare(f"answer for {what}; full decode, resize, same network", (ours, plain))
+    report("the same against MobileNet's", f"{ours / small:.1f}× its {small * 1000:.0f} ms (at most 4×)")
+
+
+def small_fruit() -> bytes:
+    """The slowest kind of photo: it needs the closer look."""
+    image = Image.open(io.BytesIO(inputs.photo(4032, 3024)))
+    desk = augment.desk(cartons("shop/test"), np.random.default_rng(1)).resize(image.size)
+    apple = Image.open(ASSETS / "apple.png")
+    scene, _ = augment.small_fruit(apple, Image.blend(image, desk, 0.7), 0.15, np.random.default_rng(1))
+    scene.save(file := io.BytesIO(), "JPEG", quality=90)
+    return file.getvalue()
 
 
 def heaviest_rerun() -> None:
@@ -117,4 +130,5 @@ def measure() -> None:
     pictures("a generated 12-megapixel JPEG", inputs.photo(4032, 3024))
     for path in sorted((PUBLIC / "formats" / "phone").glob("*.jpg")):
         pictures(f"a phone's 12-megapixel {path.stem} photo", path.read_bytes())
+    pictures("a small apple in clutter, 12 megapixels", small_fruit())
     heaviest_rerun()

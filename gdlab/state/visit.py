@@ -1,55 +1,26 @@
-"""Everything that one visitor has done. It lives in their session only, and survives a change of page."""
+"""One browser tab's session: its settings, what has been computed for it, and its belongings."""
 
-from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import streamlit as st
 
-from gdcore.photos.classifier import Classifier
-from gdcore.photos.collections import MAX_PICTURES, Entry
-from gdcore.photos.photo import Photo
-from gdcore.photos.teaching import Teaching
-from gdlab.address import Address, as_text
-from gdlab.lessons import Lesson
-
-if TYPE_CHECKING:
-    from gdcore.tables import Table
+from gdlab.state.address import Address, as_text
+from gdlab.state.belongings import Belongings
 
 T = TypeVar("T")
-
-
-@dataclass
-class Album:
-    """Uploaded pictures, of which only measurements and thumbnails are kept."""
-
-    photos: list[Photo] = field(default_factory=list)
-    failures: list[tuple[str, str]] = field(default_factory=list)  # name and message
-    waiting: deque[Entry] = field(default_factory=deque)
-    uploaded_bytes: int = 0
-
-    def fail(self, name: str, message: str) -> None:
-        self.failures = [*self.failures[1 - MAX_PICTURES :], (name, message)]
-
-
-@dataclass(frozen=True, eq=False)
-class TableFile:
-    name: str
-    table: "Table"
-    workbook: bytes | None  # kept only while there are other sheets to choose
 
 
 @dataclass
 class Visit:
     address: Address = field(default_factory=dict)  # the settings, as text
     published: Address | None = None  # what the browser's address bar was last told; None just after a change
-    lessons: dict[str, Lesson] = field(default_factory=dict)  # made from their own table or photos
-    albums: defaultdict[str, Album] = field(default_factory=lambda: defaultdict(Album))  # pictures to name
-    classes: defaultdict[str, Album] = field(default_factory=lambda: defaultdict(Album))  # pictures to learn from
-    classifier: Classifier | None = None
-    teaching: Teaching | None = None
-    table_file: TableFile | None = None
+    own: Belongings = field(default_factory=Belongings)
+    is_new: bool = True  # until it has belongings, or has asked for earlier ones
+    taken_files: set[str] = field(default_factory=set)  # by Streamlit's ids
+    camera: str | None = None  # the one place where it is on
+    table_error: str = ""  # why the last table could not be read
     experiment: int = 1
     predictions: dict[int, str] = field(default_factory=dict)  # by experiment
     remembered: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)

@@ -7,6 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image
 
 from gdcore.arrays import Array
+from gdcore.photos.transformer import softmax
 
 NAME = "timm/mobilenetv3_small_100.lamb_in1k"
 SIDE = 224
@@ -46,7 +47,7 @@ BLOCKS = (  # name, stride, activation
 )
 
 
-class Network:
+class MobileNet:
     def __init__(self, weights: Mapping[str, Array]) -> None:
         """Take timm's weights, and fold each batch norm into the convolution before it."""
         self.layers: dict[str, tuple[Array, Array]] = {}
@@ -82,11 +83,8 @@ class Network:
         return hard_swish(self._mix("conv_head", pooled))
 
     def imagenet(self, features: Array) -> Array:
-        """The network's own probabilities for ImageNet's 1,000 classes."""
-        scores = self._mix("classifier", features)
-        odds: Array = np.exp(scores - scores.max(axis=-1, keepdims=True))
-        total: Array = odds.sum(axis=-1, keepdims=True)
-        return odds / total
+        """The network's own probabilities for ImageNet's 1,000 classes, which a version 1 model file may use."""
+        return softmax(self._mix("classifier", features))
 
     def _stem(self, x: Array) -> Array:
         kernel, bias = self.layers["conv_stem"]

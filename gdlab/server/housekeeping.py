@@ -8,6 +8,10 @@ import threading
 import time
 from functools import cache
 
+from streamlit import runtime
+
+from gdlab.server.lockers import LOCKERS
+
 INTERVAL = 30  # seconds
 
 
@@ -21,6 +25,10 @@ def start() -> None:
 def _tidy_for_ever() -> None:
     while True:
         time.sleep(INTERVAL)
+        if runtime.exists():
+            server = runtime.get_instance()
+            for session in LOCKERS.clear_out(server.is_active_session, time.monotonic()):
+                server.clear_user_info_for_session(session)  # the one way to close a session from another thread
         gc.collect()
         if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
             trim(0)  # the C library keeps freed memory unless asked

@@ -1,0 +1,77 @@
+"""Which of the transformer's classes are which fruit or vegetable.
+
+The numbers are positions in timm's `imagenet21k_goog_synsets.txt`; those past 17,000 are the plants, whose pictures
+mostly show their crop. The network's other classes are never named: some are slurs.
+"""
+
+
+def _span(first: int, last: int) -> list[int]:
+    return list(range(first, last + 1))
+
+
+FRUITS = {"apple": [12508, *_span(12993, 13020)], "banana": [13088, 13180, 19364, 19367]}
+OTHER_PRODUCE = {
+    "a potato": [12807, 12814],
+    "a sweet potato": _span(12815, 12817),
+    "an aubergine": [12823],
+    "a cabbage": [12827, *_span(12830, 12834), 18021, 18022, 18023],
+    "broccoli": [12835, 18026],
+    "a cauliflower": [12836, 18025],
+    "Brussels sprouts": [12837],
+    "a squash": [*_span(12839, 12842), *_span(12846, 12855), 18827, 18828, 18829, 18834, 18835, 18836, 18840],
+    "a courgette": [*_span(12843, 12845), 18830, 18831, 18832],
+    "a cucumber": [12856, 12857, 13118, 18851],
+    "an artichoke": [12858, 12859, 18269],
+    "asparagus": [12861, 19587],
+    "a beetroot": [12866, 17918, 17919],
+    "a pepper": _span(12871, 12876),
+    "a chilli": _span(12877, 12882),
+    "an onion": [12883, 12884, *_span(12886, 12888), 12890, 19566, 19567],
+    "a leek": [12889],
+    "a lettuce": _span(12892, 12899),
+    "peas": _span(12904, 12908),
+    "green beans": _span(12921, 12929),
+    "a carrot": [12939, 12940],
+    "celery": [12941, 12942],
+    "sweetcorn": [12951, 12952],
+    "a tomato": [*_span(12966, 12969), 20824],
+    "a mushroom": [12971],
+    "a parsnip": [12976, 20923],
+    "a pumpkin": [12977, 18826],
+    "a radish": [12978, 18072],
+    "a turnip": [*_span(12979, 12981), 18030, 18031],
+    "blueberries": _span(13022, 13024),
+    "a blackberry": _span(13032, 13034),
+    "a raspberry": [13036],
+    "a strawberry": [13038],
+    "a persimmon": [13040, 20471],
+    "a star fruit": [13042, 20271],
+    "an orange or a mandarin": _span(13046, 13057),
+    "a lemon": [13059, 20295],
+    "a lime": [13060, 13061, 20297],
+    "a grapefruit": [13062, 13063, 20284, 20286],
+    "an apricot": [13068],
+    "a peach or a nectarine": [12991, 12992, 13069, 13070, 20111, 20112],
+    "a dragon fruit": [13071],
+    "a plum": _span(13072, 13077),
+    "a fig": [13085],
+    "a pineapple": [13086, 19999],
+    "a passion fruit": [13089, 13090, 19433],
+    "a jackfruit": [13094, 19478],
+    "a melon": [13098, *_span(13100, 13106), 18847, 18848, 18849, 18850],
+    "a watermelon": [13107],
+    "a cherry": _span(13108, 13116),
+    "grapes": _span(13119, 13133),
+    "a custard apple": [*_span(13134, 13137), 17571, 17572, 17576],
+    "a papaya": [13140, 13141, 19417],
+    "a kiwi": [13149, 19414],
+    "a mango": [13152, 20441],
+    "an avocado": [13156, 17603],
+    "a date": [13157],
+    "a guava": [13159],
+    "a lychee": [13165],
+    "a pear": _span(13175, 13179),
+    "a pomegranate": [13182, 19351],
+    "a quince": [13187, 20042],
+    "a coconut": [13207],
+}

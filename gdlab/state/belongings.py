@@ -1,0 +1,76 @@
+"""What a visitor has brought and made. It outlives a reload and a lost connection."""
+
+import secrets
+import threading
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from gdcore.files import MEGABYTE
+from gdcore.photos.collections import MAX_PICTURES, Entry
+from gdlab.lessons import OWN_PHOTOS, Lesson
+from gdlab.server.networks import FOR_FRUIT, FOR_TEACHING
+from gdlab.state.album import Album
+from gdlab.state.course import Contents, Course
+
+if TYPE_CHECKING:
+    from gdcore.tables import Table
+
+MAX_WAITING_MB = 200
+
+
+@dataclass(frozen=True, eq=False)
+class TableFile:
+    name: str
+    table: "Table"
+    workbook: bytes | None  # kept only while there are other sheets to choose
+
+
+@dataclass(eq=False)
+class Belongings:
+    token: str = field(default_factory=secrets.token_urlsafe)  # known only to their browser tab
+    fruit: Album = field(default_factory=lambda: Album(FOR_FRUIT))  # to be named apple or banana
+    trial: Album = field(default_factory=lambda: Album(FOR_TEACHING))  # to be named by their own model
+    course: Course = field(default_factory=Course)
+    table_file: TableFile | None = None
+    unread_table: tuple[str, bytes] | None = None
+    lessons: dict[str, Lesson] = field(default_factory=dict)  # made from their own table or photos
+    lesson_contents: Contents = ()  # the pictures that the lesson on their photos was made from
+    last_arrival: float = 0
+    reading: threading.Lock = field(default_factory=threading.Lock)  # held while a picture is queued or being read
+
+    @property
+    def albums(self) -> list[Album]:
+        return [self.fruit, self.trial, self.course.unsorted, *(card.album for card in self.course.cards)]
+
+    @property
+    def size(self) -> int:
+        """Roughly, in bytes. A table also lives on as numbers."""
+        size = sum(album.size for album in self.albums) + len(self.unread_table[1] if self.unread_table else b"")
+        if file := self.table_file:
+            size += 4 * file.table.cells.nbytes + len(file.workbook or b"")
+        return size + (20_000 * len(self.course.model.classifier.neurons) if self.course.model else 0)
+
+    def is_out_of_date(self, lesson: Lesson) -> bool:
+        return lesson.name == OWN_PHOTOS and self.lesson_contents != self.course.contents
+
+    def add(self, pictures: Iterable[tuple[Album, Entry]]) -> None:
+        """Put pictures in line to be read, as far as the limits allow."""
+        room = MAX_PICTURES - sum(len(album.uploads) for album in self.albums)
+        waiting = (upload.entry for album in self.albums for upload in album.waiting)
+        free = MAX_WAITING_MB * MEGABYTE - sum(entry.size for entry in waiting if entry)
+        refused: dict[Album, list[str]] = {}
+        for album, entry in pictures:
+            if room > 0 and entry.size <= free:
+                room, free = room - 1, free - entry.size
+                album.add(entry)
+            else:
+                refused.setdefault(album, []).append(entry.name)
+        for album, names in refused.items():
+            album.fail(
+                names[0] + f" and {len(names) - 1:,} more" * (len(names) > 1),
+                f"A visit holds at most {MAX_WAITING_MB} MB of unread files, and {MAX_PICTURES:,} pictures. "
+                "Add fewer at a time, remove some, or use the command line.",
+            )
+        self.last_arrival = time.monotonic()

@@ -1,0 +1,19 @@
+// A reload, or a long sleep, starts a new session. This tab keeps the token that gets its belongings back.
+
+export default function ({ parentElement, data: { token, asking }, setStateValue, setTriggerValue }) {
+  try {
+    const kept = sessionStorage.getItem("gdlab");
+    if (asking && kept) setStateValue("token", kept);
+    else if (token) sessionStorage.setItem("gdlab", token);
+    else sessionStorage.removeItem("gdlab");
+  } catch {} // a browser that blocks storage still gets the page
+
+  // Streamlit does not rerun on reconnecting, so the page would belong to a session that may be gone.
+  const app = document.querySelector(".stApp");
+  parentElement.watcher?.disconnect();
+  parentElement.watcher = new MutationObserver(() => {
+    if (app.dataset.testConnectionState === "CONNECTED") setTriggerValue("reconnected", true);
+  });
+  parentElement.watcher.observe(app, { attributeFilter: ["data-test-connection-state"] });
+  return () => parentElement.watcher.disconnect();
+}

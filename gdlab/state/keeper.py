@@ -1,0 +1,29 @@
+"""Handing a visitor their belongings again after a reload."""
+
+from pathlib import Path
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from gdlab.server.lockers import LOCKERS
+from gdlab.state.visit import visit
+
+SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+LOST = "Your earlier pictures, table or model are gone: you were away too long, or the server was full or restarted."
+
+
+def keep() -> None:
+    current = visit()
+    token = current.own.token if current.own.size else None
+    current.is_new = current.is_new and not token
+    mount = st.components.v2.component("gd_keeper", js=SCRIPT)
+    data = {"token": token, "asking": current.is_new}
+    shown = mount(key="keeper", data=data, on_token_change=lambda: None, on_reconnected_change=lambda: None)
+    if current.is_new and isinstance(earlier := shown.get("token"), str):
+        current.is_new = False
+        if own := LOCKERS.swap(current.own, earlier):
+            current.own = own
+        else:
+            st.toast(LOST, icon=":material/history:", duration="infinite")
+    if context := get_script_run_ctx():
+        LOCKERS.check_in(current.own, context.session_id)
