@@ -135,7 +135,7 @@ def test_the_page_trains_the_same_model_as_the_command(network, gdlab, tmp_path)
     app = upload(open_page("teach"), "Or a zip", {"set.zip": (tmp_path / "set.zip").read_bytes()})
     widget(app.button, "Train").click()
     assert "held-out pictures were named rightly" in words(run(app))
-    model = app.session_state["visit"].own.course.model
+    model = app.session_state["visit"].own.project.model
     assert model_file.dumps(model.classifier) == (tmp_path / "model.json").read_text()
 
     upload(app, "A model file", {"bad.json": b"{"})

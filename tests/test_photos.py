@@ -6,8 +6,8 @@ from conftest import DRAWINGS, ROOT, labels
 from PIL import Image, ImageDraw
 from pytest import approx
 
+from gdcore.photos.comparison import examine
 from gdcore.photos.fruit import fruit_verdict, spot
-from gdcore.photos.ladder import climb
 from gdlab.server.networks import FOR_FRUIT
 from tools.draw_fruit import cut_out
 
@@ -85,8 +85,8 @@ def test_without_weights_only_pictures_like_the_lessons_are_named(public, gdlab,
     assert labels(results) == ["apple", "banana"] * 2 + [None] * 44
 
 
-def test_the_ladder():
-    measured = dict(np.load(ROOT / "assets" / "ladder.npz"))
-    green, learned = (climb(measured, rung, ("white",), 20) for rung in ("green", "features"))
+def test_the_comparison():
+    measured = dict(np.load(ROOT / "assets" / "comparison.npz"))
+    green, learned = (examine(measured, kind, ("white",), 20) for kind in ("green", "features"))
     assert green["white"].accuracy > 0.8 and green["shop"].mistakes(1) == (44, 44)
     assert learned["shop"].accuracy > 0.95

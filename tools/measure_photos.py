@@ -1,4 +1,4 @@
-"""Measure the tables in assets/: colours for the fruit lessons, features for the ladder, and the strangers."""
+"""Measure the tables in assets/: colours for the fruit lessons, features for the comparison, and the strangers."""
 
 import csv
 
@@ -41,7 +41,7 @@ def measure_strangers() -> None:
     np.savez_compressed(ASSETS / "strangers.npz", allow_pickle=False, features=as_bytes(photos))
 
 
-def measure_ladder() -> None:
+def measure_comparison() -> None:
     network, arrays = FOR_TEACHING.load(), dict[str, NDArray[np.generic]]()
     # Neighbouring Fruits-360 photos are frames of one video, so every third loses little.
     for name, folder, every in (
@@ -55,10 +55,10 @@ def measure_ladder() -> None:
         arrays[f"{name}_labels"] = np.array([label for _, label in fruit], np.uint8)
         arrays[f"{name}_colours"] = np.array([photo.colour for photo in photos], np.float32)
         arrays[f"{name}_features"] = as_bytes(photos)
-    np.savez_compressed(ASSETS / "ladder.npz", allow_pickle=False, **arrays)
+    np.savez_compressed(ASSETS / "comparison.npz", allow_pickle=False, **arrays)
 
 
 if __name__ == "__main__":
     measure_fruits()
-    measure_ladder()
+    measure_comparison()
     measure_strangers()

@@ -7,7 +7,7 @@ from gdcore import green_fraction
 from gdcore.arrays import Array
 from gdcore.charts.plots import overlap_chart
 from gdcore.charts.scene import data_url
-from gdcore.photos.ladder import RUNGS, Exam, climb, inputs
+from gdcore.photos.comparison import FEATURE_SETS, Exam, examine, inputs
 from gdlab import ASSETS
 from gdlab.views import stage
 from gdlab.views.shell import page
@@ -23,13 +23,13 @@ ABOUT = {
 
 @st.cache_resource(max_entries=1, show_spinner=False)
 def measured() -> dict[str, Array]:
-    with np.load(ASSETS / "ladder.npz") as arrays:
+    with np.load(ASSETS / "comparison.npz") as arrays:
         return dict(arrays)
 
 
 @st.cache_resource(max_entries=64, show_spinner=False)
-def exams(rung: str, places: tuple[str, ...], epochs: int) -> dict[str, Exam]:
-    return climb(measured(), rung, places, epochs)
+def exams(kind: str, places: tuple[str, ...], epochs: int) -> dict[str, Exam]:
+    return examine(measured(), kind, places, epochs)
 
 
 @st.cache_resource(max_entries=4, show_spinner=False)
@@ -47,11 +47,11 @@ choice, length = st.columns(2)
 places = TRAINING[choice.radio("Train on", list(TRAINING))]
 epochs = length.select_slider("Epochs", (1, 2, 5, 10, 20, 50), 20, help="Passes through the training photos.")
 with stage.slow_work("Training"):
-    results = {rung: exams(rung, places, epochs) for rung in RUNGS}
+    results = {kind: exams(kind, places, epochs) for kind in FEATURE_SETS}
 
-for column, (rung, title) in zip(st.columns(3, border=True), RUNGS.items(), strict=True):
-    column.markdown(f"**{title}**  \n{ABOUT[rung]}")
-    for place, exam in results[rung].items():
+for column, (kind, title) in zip(st.columns(3, border=True), FEATURE_SETS.items(), strict=True):
+    column.markdown(f"**{title}**  \n{ABOUT[kind]}")
+    for place, exam in results[kind].items():
         (apples_wrong, apples), (bananas_wrong, bananas) = exam.mistakes(0), exam.mistakes(1)
         column.progress(exam.accuracy, f"{PLACES[place]}: **{exam.accuracy:.1%}**")
         column.caption(f"Mistakes: {apples_wrong} of {apples} apples, {bananas_wrong} of {bananas} bananas")

@@ -14,9 +14,9 @@ st.markdown(
 st.subheader("1. Add pictures")
 cards.show(own)
 st.subheader("2. Train")
-training.show(own.course)
+training.show(own.project)
 with st.container():
     using.offer_lesson(own)
-if own.course.model:
+if own.project.model:
     st.subheader("3. Use it")
-    using.show(own, own.course.model)
+    using.show(own, own.project.model)

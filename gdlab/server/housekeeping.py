@@ -10,7 +10,7 @@ from functools import cache
 
 from streamlit import runtime
 
-from gdlab.server.lockers import LOCKERS
+from gdlab.server.store import STORE
 
 INTERVAL = 30  # seconds
 
@@ -27,7 +27,7 @@ def _tidy_for_ever() -> None:
         time.sleep(INTERVAL)
         if runtime.exists():
             server = runtime.get_instance()
-            for session in LOCKERS.clear_out(server.is_active_session, time.monotonic()):
+            for session in STORE.clear_out(server.is_active_session, time.monotonic()):
                 server.clear_user_info_for_session(session)  # the one way to close a session from another thread
         gc.collect()
         if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):

@@ -12,7 +12,7 @@ from gdcore.photos.collections import MAX_PICTURES, Entry
 from gdlab.lessons import OWN_PHOTOS, Lesson
 from gdlab.server.networks import FOR_FRUIT, FOR_TEACHING
 from gdlab.state.album import Album
-from gdlab.state.course import Contents, Course
+from gdlab.state.project import Contents, Project
 
 if TYPE_CHECKING:
     from gdcore.tables import Table
@@ -32,7 +32,7 @@ class Belongings:
     token: str = field(default_factory=secrets.token_urlsafe)  # known only to their browser tab
     fruit: Album = field(default_factory=lambda: Album(FOR_FRUIT))  # to be named apple or banana
     trial: Album = field(default_factory=lambda: Album(FOR_TEACHING))  # to be named by their own model
-    course: Course = field(default_factory=Course)
+    project: Project = field(default_factory=Project)
     table_file: TableFile | None = None
     unread_table: tuple[str, bytes] | None = None
     lessons: dict[str, Lesson] = field(default_factory=dict)  # made from their own table or photos
@@ -42,7 +42,7 @@ class Belongings:
 
     @property
     def albums(self) -> list[Album]:
-        return [self.fruit, self.trial, self.course.unsorted, *(card.album for card in self.course.cards)]
+        return [self.fruit, self.trial, self.project.unsorted, *(card.album for card in self.project.cards)]
 
     @property
     def size(self) -> int:
@@ -50,10 +50,10 @@ class Belongings:
         size = sum(album.size for album in self.albums) + len(self.unread_table[1] if self.unread_table else b"")
         if file := self.table_file:
             size += 4 * file.table.cells.nbytes + len(file.workbook or b"")
-        return size + (20_000 * len(self.course.model.classifier.neurons) if self.course.model else 0)
+        return size + (20_000 * len(self.project.model.classifier.neurons) if self.project.model else 0)
 
     def is_out_of_date(self, lesson: Lesson) -> bool:
-        return lesson.name == OWN_PHOTOS and self.lesson_contents != self.course.contents
+        return lesson.name == OWN_PHOTOS and self.lesson_contents != self.project.contents
 
     def add(self, pictures: Iterable[tuple[Album, Entry]]) -> None:
         """Put pictures in line to be read, as far as the limits allow."""

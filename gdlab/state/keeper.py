@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from gdlab.server.lockers import LOCKERS
+from gdlab.server.store import STORE
 from gdlab.state.visit import visit
 
 SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
@@ -21,9 +21,9 @@ def keep() -> None:
     shown = mount(key="keeper", data=data, on_token_change=lambda: None, on_reconnected_change=lambda: None)
     if current.is_new and isinstance(earlier := shown.get("token"), str):
         current.is_new = False
-        if own := LOCKERS.swap(current.own, earlier):
+        if own := STORE.swap(current.own, earlier):
             current.own = own
         else:
             st.toast(LOST, icon=":material/history:", duration="infinite")
     if context := get_script_run_ctx():
-        LOCKERS.check_in(current.own, context.session_id)
+        STORE.check_in(current.own, context.session_id)

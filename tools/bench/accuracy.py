@@ -34,12 +34,13 @@ def score(what: str, pictures: Iterable[tuple[Image.Image, int]]) -> None:
     report(what, "; ".join(f"{name} {n / of:.1%} ({n} of {of})" for name, (n, of) in shares.items() if of))
 
 
-def cluttered(height: float) -> Iterator[tuple[Image.Image, int]]:
-    """Test fruit pasted on drawn desks, and on web photos of everyday things."""
+def cluttered(height: float, on_desks: bool) -> Iterator[tuple[Image.Image, int]]:
+    """Test fruit pasted on drawn desks, or on web photos of something else."""
     random, clutter = np.random.default_rng(0), cartons("shop/test")
     things = [path for path, label in labelled("web") if label == OTHER and "orange" not in path.name]
-    for k, (path, label) in enumerate(labelled("fruits360/test")[::5] + labelled("lookalikes/test")[::2]):
-        behind = read_picture(things[random.integers(len(things))]).image if k % 2 else augment.desk(clutter, random)
+    for path, label in labelled("fruits360/test")[::5] + labelled("lookalikes/test")[::2]:
+        other = things[random.integers(len(things))]
+        behind = augment.desk(clutter, random) if on_desks else read_picture(other).image
         yield augment.small_fruit(read_picture(path).image, behind.resize((480, 360)), height, random)[0], label
 
 
@@ -72,6 +73,7 @@ def own_classes() -> None:
 def measure() -> None:
     for folder in ("web", "shop/test", "fruits360/test", "lookalikes/test"):
         score(f"`{folder}`", ((read_picture(path).image, label) for path, label in labelled(folder)))
-    for height in (0.3, 0.2):
-        score(f"in clutter, at {height:.0%} of the height", cluttered(height))
+    for height, on_desks in ((0.3, True), (0.2, True), (0.3, False)):
+        where = "cluttered desks" if on_desks else "photos of something else"
+        score(f"on {where}, at {height:.0%} of the height", cluttered(height, on_desks))
     own_classes()

@@ -37,6 +37,12 @@ FRAME_RATE = """(ball) => new Promise((done) => {
   };
   requestAnimationFrame(look);
 })"""
+# Camera frames a second that the server answers.
+ANSWERS = """({ camera }) => new Promise((done) => {
+  const sent = new Set(), begun = performance.now();
+  setInterval(() => camera.parcel && sent.add(camera.parcel.id), 5);
+  setTimeout(() => done((sent.size - 1) / (performance.now() - begun) * 1000), 6000);
+})"""
 
 
 def timed(page: Page, action: Callable[[], object], until: str) -> str:
@@ -89,6 +95,20 @@ def send(page: Page, files: list[bytes], until: str) -> str:
         return timed(page, lambda: page.locator("input[type=file]").set_input_files(paths), until)
 
 
+def answered(number: int) -> str:
+    """The card of that picture, once the network has answered."""
+    return f"p:has-text('◆ {number} ·'):not(:has-text('on its way'))"
+
+
+def live_answers(page: Page, url: str) -> str:
+    page.goto(f"{url}/teach")
+    page.get_by_role("button", name="Load example classes").click()
+    page.get_by_role("button", name="Train").click()
+    page.get_by_text("Try it with the camera").click(timeout=60_000)
+    page.get_by_text("Live answer").wait_for()
+    return f"{page.locator('.camera').evaluate(ANSWERS):.1f} answers/s"
+
+
 def measure() -> None:
     with server.chromium() as browser, server.serve(server.streamlit_run()) as (url, process):
 
@@ -114,17 +134,19 @@ def measure() -> None:
         )
         for who in ("first on the server", "later"):
             photo = [inputs.photo(4032, 3024)]
-            report(f"upload to answer, 12 megapixels, {who}", upload(new_page(), url, photo, "text=◆ 1 ·"))
+            report(f"upload to answer, 12 megapixels, {who}", upload(new_page(), url, photo, answered(1)))
         photos = [inputs.photo(1024, 768) for _ in range(200)]
-        report("upload to answer, 200 photos", upload(new_page(), url, photos, "text=◆ 200 ·"))
+        report("upload to answer, 200 photos", upload(new_page(), url, photos, answered(200)))
+        report("live camera, one visitor", live_answers(new_page(), url))
         report("upload to charts, 100,000 rows", upload(new_page(), f"{url}/table", [inputs.table(100_000)], BALL))
 
         page, memory, batch = new_page(), [], [inputs.photo(4032, 3024)] * 8
         page.goto(url)
-        for _ in range(12):
-            send(page, batch, "text=◆ 8 ·")
+        for turn in range(1, 13):
+            send(page, batch, answered(8 * turn))
             page.get_by_role("button", name="Remove these pictures").click()
-            page.wait_for_selector("text=◆ 8 ·", state="detached")
+            page.wait_for_selector(answered(8 * turn), state="detached")
             memory.append(psutil.Process(process).memory_info().rss / 2**20)
         size = sum(map(len, batch)) / 2**20
-        report(f"memory over 12 uploads of {size:.0f} MB", f"{memory[1]:.0f} MB after 2, {memory[-1]:.0f} MB after 12")
+        what = f"memory with both networks, over 12 uploads of {size:.0f} MB"
+        report(what, f"{memory[1]:.0f} MB after 2, {memory[-1]:.0f} MB after 12")

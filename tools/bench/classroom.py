@@ -15,7 +15,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from tools import server
 from tools.bench import compare, inputs, report
-from tools.bench.browser import BALL, BASELINE, send, upload
+from tools.bench.browser import BALL, BASELINE, answered, send, upload
 
 HEAVIEST = "data=All+apples+and+bananas&loss=squared&optimizer=adam&batch=5&epochs=20000"
 
@@ -111,12 +111,12 @@ def largest_uploads() -> None:
     """One visitor's browser sends the largest inputs, while three others move sliders. Then that visitor leaves."""
     jobs = {
         "a million-row table": ("table", [inputs.table(1_000_000)], BALL),
-        "ten 48-megapixel photos": ("", [inputs.photo(8000, 6000)] * 10, "text=◆ 10 ·"),
+        "ten 48-megapixel photos": ("", [inputs.photo(8000, 6000)] * 10, answered(11)),
     }
     with server.serve(server.streamlit_run()) as (url, process), server.chromium() as browser:
         for what, (path, files, until) in jobs.items():
             page = browser.new_page()
-            warm_up, ready = ([inputs.table(10)], BALL) if path else ([inputs.photo(300, 300)], "text=◆ 1 ·")
+            warm_up, ready = ([inputs.table(10)], BALL) if path else ([inputs.photo(300, 300)], answered(1))
             upload(page, f"{url}/{path}", warm_up, ready)  # what loads once is not this visitor's memory
             before = megabytes(psutil.Process(process))
             with ThreadPoolExecutor() as pool:
@@ -126,10 +126,7 @@ def largest_uploads() -> None:
             report(f"slowest change while another uploads {what}", f"{max(max(o.result()) for o in others):.2f} s")
             during = megabytes(psutil.Process(process))
             page.close()
-            with ThreadPoolExecutor() as pool:
-                time.sleep(130)  # Streamlit waits two minutes for a visitor to come back
-                pool.submit(asyncio.run, attend(url, 2, (0.5, 1))).result()  # and drops them when the next one comes
-            time.sleep(35)
+            time.sleep(65)  # housekeeping comes round twice
             report(
                 "memory before, with it, and after they left",
                 f"{before}, {during}, {megabytes(psutil.Process(process))}",

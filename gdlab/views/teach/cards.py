@@ -13,7 +13,7 @@ from gdcore.photos.collections import Entry
 from gdlab import ASSETS
 from gdlab.camera import camera, offer_camera
 from gdlab.state.belongings import Belongings
-from gdlab.state.course import PictureClass
+from gdlab.state.project import PictureClass
 from gdlab.views import gallery, uploads
 from gdlab.views.text import counted, literal
 
@@ -22,23 +22,23 @@ WIDTH = 420
 
 
 def show(own: Belongings) -> None:
-    course = own.course
+    project = own.project
     _offer_examples(own)
-    uploads.follow([course.unsorted, *(card.album for card in course.classes)], "Your pictures are kept until then.")
+    uploads.follow([project.unsorted, *(card.album for card in project.classes)], "Your pictures are kept until then.")
     with st.container(horizontal=True):
-        for card in course.cards:
+        for card in project.cards:
             with st.container(border=True, width=WIDTH, key=f"card-{card.number}", gap="xsmall"):
                 (_removed if card.is_removed else _card)(own, card)
 
     with st.container(horizontal=True):
-        st.button("Add a class", icon=":material/add:", on_click=_try, args=(course.add_blank,))
+        st.button("Add a class", icon=":material/add:", on_click=_try, args=(project.add_blank,))
         st.button(
             f"Add “{OTHER_THINGS}”",
             icon=":material/help:",
-            disabled=bool(course.find(OTHER_THINGS)),
+            disabled=bool(project.find(OTHER_THINGS)),
             help="A class for anything else that it may be shown. Pictures like these get “not sure”.",
             on_click=_try,
-            args=(partial(course.add_named, OTHER_THINGS),),
+            args=(partial(project.add_named, OTHER_THINGS),),
         )
     by_folder, by_zip = st.columns(2)
     take = partial(_take_collection, own)
@@ -47,12 +47,12 @@ def show(own: Belongings) -> None:
         uploads.uploader(label, "folder", take, accept_multiple_files="directory")
     with by_zip:
         uploads.uploader("Or a zip of such a folder, or a Teachable Machine project", "zip", take)
-    gallery.show_failures(course.unsorted, "unsorted")
+    gallery.show_failures(project.unsorted, "unsorted")
 
 
 def _offer_examples(own: Belongings) -> None:
     def has_pictures() -> bool:
-        return any(card.album.pictures for card in own.course.classes)
+        return any(card.album.pictures for card in own.project.classes)
 
     def load() -> None:
         if not has_pictures():  # it may be clicked twice
@@ -64,21 +64,21 @@ def _offer_examples(own: Belongings) -> None:
 
 
 def _take_collection(own: Belongings, files: list[uploads.File]) -> None:
-    course = own.course
-    entries = uploads.entries(files, course.unsorted)
+    project = own.project
+    entries = uploads.entries(files, project.unsorted)
     try:
         names = class_names([entry.name for entry in entries])
         if entries and not any(names):
             raise InputError("It has no folder for each class. To give it all to one class, upload it on that card.")
         classed = [(entry, name) for entry, name in zip(entries, names, strict=True) if name]
-        cards = course.named([name for _, name in classed])
+        cards = project.named([name for _, name in classed])
     except InputError as error:
-        course.unsorted.fail(files[0][0].split("/")[0], str(error))
+        project.unsorted.fail(files[0][0].split("/")[0], str(error))
         return
     own.add((card.album, entry) for card, (entry, _) in zip(cards, classed, strict=True))
     for entry, name in zip(entries, names, strict=True):
         if not name:
-            course.unsorted.fail(entry.name, UNSORTED)
+            project.unsorted.fail(entry.name, UNSORTED)
 
 
 def _try(change: Callable[[], object]) -> None:
@@ -92,7 +92,7 @@ def _card(own: Belongings, card: PictureClass) -> None:
     album, key = card.album, f"class {card.number}"
 
     def rename() -> None:
-        _try(partial(own.course.rename, card, st.session_state[f"{key} name"]))
+        _try(partial(own.project.rename, card, st.session_state[f"{key} name"]))
         st.session_state[f"{key} name"] = card.name
 
     def record(frames: list[bytes]) -> None:
@@ -133,6 +133,6 @@ def _removed(own: Belongings, card: PictureClass) -> None:
     pictures, key = counted(len(card.album.pictures), "picture"), f"class {card.number}"
     st.container(height=48, border=False).markdown(f"Removed: **{literal(card.name)}**, with {pictures}.")
     with st.container(horizontal=True):
-        bring_back = partial(own.course.bring_back, card)
+        bring_back = partial(own.project.bring_back, card)
         st.button("Bring it back", f"{key} back", icon=":material/undo:", on_click=_try, args=(bring_back,))
-        st.button("Delete for good", f"{key} delete", type="tertiary", on_click=own.course.delete, args=(card,))
+        st.button("Delete for good", f"{key} delete", type="tertiary", on_click=own.project.delete, args=(card,))

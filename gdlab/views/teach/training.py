@@ -13,45 +13,45 @@ from gdcore.photos import model_file
 from gdcore.photos.classes import OTHER_THINGS
 from gdcore.photos.teaching import Teaching
 from gdcore.study.export import as_csv
-from gdlab.state.course import Course, Model
+from gdlab.state.project import Model, Project
 from gdlab.views import gallery, uploads
 from gdlab.views.text import literal
 
 RATES = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 2, 3, 10, 30, 100, 300, 1000)
 
 
-def show(course: Course) -> None:
-    can_train = len(course.contents) >= 2
+def show(project: Project) -> None:
+    can_train = len(project.contents) >= 2
     with st.container(horizontal=True, vertical_alignment="center"):
-        wish = course, "wants_training", True
+        wish = project, "wants_training", True
         st.button("Train", type="primary", disabled=not can_train, on_click=setattr, args=wish)
         if not can_train:
             st.caption("It needs two classes with pictures.")
     with st.expander("More settings"):
-        _settings(course)
+        _settings(project)
     with st.expander("Or load a saved model"):
-        uploads.uploader("A model file (JSON)", "model", partial(_load, course), max_upload_size=model_file.MAX_MB)
-    gallery.show_failures(course.unloaded, "unloaded")
+        uploads.uploader("A model file (JSON)", "model", partial(_load, project), max_upload_size=model_file.MAX_MB)
+    gallery.show_failures(project.unloaded, "unloaded")
     with st.container():
-        if course.wants_training:
-            _train(course)
+        if project.wants_training:
+            _train(project)
     with st.container():
-        if course.is_out_of_date:
+        if project.is_out_of_date:
             st.warning(
                 "This model is **out of date**: the classes, their pictures or the settings have changed since it was "
                 "trained. Press **Train** again.",
                 icon=":material/history:",
             )
-        elif course.model and course.model.teaching:
-            _results(course.model.teaching)
+        elif project.model and project.model.teaching:
+            _results(project.model.teaching)
 
 
-def _settings(course: Course) -> None:
+def _settings(project: Project) -> None:
     def control(name: str) -> dict[str, Any]:
         def change() -> None:
-            course.recipe = replace(course.recipe, **{name: st.session_state[key]})
+            project.recipe = replace(project.recipe, **{name: st.session_state[key]})
 
-        st.session_state.setdefault(key := f"recipe {name} {id(course)}", getattr(course.recipe, name))
+        st.session_state.setdefault(key := f"recipe {name} {id(project)}", getattr(project.recipe, name))
         return {"key": key, "on_change": change}
 
     rate, epochs, batch = st.columns(3)
@@ -62,17 +62,17 @@ def _settings(course: Course) -> None:
     batch.number_input("Batch size", 1, 5000, help="How many pictures each step looks at.", **control("batch_size"))
 
 
-def _load(course: Course, files: list[uploads.File]) -> None:
+def _load(project: Project, files: list[uploads.File]) -> None:
     name, data = files[0]
-    course.unloaded.uploads.clear()
+    project.unloaded.uploads.clear()
     try:
-        course.model = Model(model_file.load(data), file=name)
+        project.model = Model(model_file.load(data), file=name)
     except InputError as error:
-        course.unloaded.fail(name, str(error))
+        project.unloaded.fail(name, str(error))
 
 
-def _train(course: Course) -> None:
-    if any(card.album.waiting for card in course.classes):
+def _train(project: Project) -> None:
+    if any(card.album.waiting for card in project.classes):
         st.info("Training starts when the network has seen all the pictures.")
         return
     bar, shown = st.progress(0.0, "Descending"), [0]
@@ -83,10 +83,10 @@ def _train(course: Course) -> None:
             bar.progress(done, "Descending")
 
     try:
-        course.train(progress)
+        project.train(progress)
     except InputError as error:
         st.error(literal(str(error)))
-    course.wants_training = False
+    project.wants_training = False
     bar.empty()
 
 

@@ -15,7 +15,7 @@ from gdlab.camera import camera, offer_camera
 from gdlab.lessons import FRUIT_VIEW, OWN_PHOTOS, Lesson, picture_data
 from gdlab.server.networks import FOR_TEACHING, strangers
 from gdlab.state.belongings import Belongings
-from gdlab.state.course import Model
+from gdlab.state.project import Model
 from gdlab.state.visit import visit
 from gdlab.views import gallery, uploads
 from gdlab.views.shell import page
@@ -25,7 +25,7 @@ BARS = 6
 
 
 def show(own: Belongings, model: Model) -> None:
-    classifier, is_old = model.classifier, own.course.is_out_of_date
+    classifier, is_old = model.classifier, own.project.is_out_of_date
     source = f", from {literal(model.file)}," if model.file else " is **out of date**. It" * is_old
     st.markdown(f"This model{source} knows {literal(', '.join(classifier.classes))}.")
     label = "Download the out-of-date model" if is_old else "Download the model"
@@ -64,9 +64,9 @@ def _live(classifier: Classifier, caveat: str) -> None:
 
 def offer_lesson(own: Belongings) -> None:
     """With two classes, their green fractions can be the front page's data set."""
-    course, classes = own.course, own.course.photos
+    project, classes = own.project, own.project.photos
     names = sorted(name for name in classes if same_class(name) != same_class(OTHER_THINGS))
-    if len(names) != 2 or any(card.album.waiting for card in course.classes):
+    if len(names) != 2 or any(card.album.waiting for card in project.classes):
         return
     if not st.button("Watch descent on their green fractions", icon=":material/school:"):
         return
@@ -75,12 +75,12 @@ def offer_lesson(own: Belongings) -> None:
     data = picture_data(greens[order], np.array(labels, float)[order], (names[0], names[1]))
     try:
         data.problem("sigmoid", standardise=True)  # explains data that cannot be fitted
-        classifier = teach(classes, FOR_TEACHING.load(), strangers(), course.recipe).classifier
+        classifier = teach(classes, FOR_TEACHING.load(), strangers(), project.recipe).classifier
     except InputError as error:
         st.error(literal(str(error)))
         return
     source = {"file": " and ".join(names)}
-    own.lesson_contents = course.contents
+    own.lesson_contents = project.contents
     own.lessons[OWN_PHOTOS] = Lesson(
         OWN_PHOTOS,
         f"Tell {literal(names[0])} (0) from {literal(names[1])} (1) by how much green each of your pictures holds.",

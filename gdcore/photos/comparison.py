@@ -9,7 +9,7 @@ from gdcore.arrays import Array
 from gdcore.models import SIGMOID
 from gdcore.photos.neurons import Recipe, balanced, train_neurons, unit
 
-RUNGS = {"green": "Green", "colours": "Red, green and blue", "features": "Learned features"}
+FEATURE_SETS = {"green": "Green", "colours": "Red, green and blue", "features": "Learned features"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,18 +29,18 @@ class Exam:
         return 1 - float(np.mean([wrong / count for wrong, count in map(self.mistakes, (0, 1))]))
 
 
-def inputs(measured: Mapping[str, Array], photos: str, rung: str) -> Array:
-    if rung == "features":
+def inputs(measured: Mapping[str, Array], photos: str, kind: str) -> Array:
+    if kind == "features":
         return unit(measured[f"{photos}_features"].astype(float))
-    return measured[f"{photos}_colours"][:, [1] if rung == "green" else [0, 1, 2]].astype(float)
+    return measured[f"{photos}_colours"][:, [1] if kind == "green" else [0, 1, 2]].astype(float)
 
 
-def climb(measured: Mapping[str, Array], rung: str, places: tuple[str, ...], epochs: int) -> dict[str, Exam]:
+def examine(measured: Mapping[str, Array], kind: str, places: tuple[str, ...], epochs: int) -> dict[str, Exam]:
     """Train on the training photos of some places ("white", "shop"), and test on the test photos of both."""
-    x = np.vstack([inputs(measured, f"{place}_train", rung) for place in places])
+    x = np.vstack([inputs(measured, f"{place}_train", kind) for place in places])
     labels = np.concatenate([measured[f"{place}_train_labels"] for place in places]).astype(np.intp)
     rows = balanced(labels)
     params, _ = train_neurons(x[rows], labels[rows, None].astype(float), Recipe(epochs))
     neuron = params[:, 0]
-    scores = {place: SIGMOID.design(inputs(measured, f"{place}_test", rung)) @ neuron for place in ("white", "shop")}
+    scores = {place: SIGMOID.design(inputs(measured, f"{place}_test", kind)) @ neuron for place in ("white", "shop")}
     return {place: Exam(scores[place], measured[f"{place}_test_labels"], neuron) for place in scores}

@@ -32,7 +32,7 @@ class Model:
     made_from: tuple[Contents, Recipe] | None = None  # on these
 
 
-class Course:
+class Project:
     def __init__(self) -> None:
         self.cards: list[PictureClass] = []
         self.unsorted = Album(FOR_TEACHING)  # errors that belong to no class
