@@ -164,6 +164,29 @@ def test_an_old_model_is_marked_here_and_on_the_front_page(visit):
     page.get_by_role("spinbutton", name="Epochs").fill("40")
     page.keyboard.press("Enter")
     expect(page.get_by_text("Press Train again")).to_be_visible()
+    button(page, "Train").click()
+    expect(button(page, "Download the model")).to_be_visible()
+    go(page, "Lesson")
+    expect(page.get_by_text("This data set and its model are out of date")).to_be_visible()
+
+
+def test_a_loaded_model_does_not_destroy_the_trained_one(visit):
+    page = train(visit("teach"), ("one", "two"))
+    page.get_by_text("Or load a saved model").click()
+    give(page, "A model file", DATA / "model_v1.json")
+    button(page, "Go back to the trained model").click()
+    expect(button(page, "Go back to model_v1.json")).to_be_visible()
+    assert downloaded_classes(page) == ["one", "two"]
+
+
+def test_going_back_during_an_upload_is_not_silent(visit):
+    page = visit("photos")
+    go(page, "Teach")
+    page.route("**/upload_file/**", lambda route: None)
+    give(card(page, 0), "Pictures of this class", pictures("apple", 1))
+    page.get_by_test_id("stFileChipIconSpinner").wait_for()
+    page.go_back()
+    expect(page.get_by_text("Some files were still on their way")).to_be_visible()
 
 
 @pytest.mark.parametrize("width", [1440, 390])
@@ -188,10 +211,13 @@ def test_one_picture_or_error_can_be_removed_and_a_class_renamed(visit):
     expect(page.get_by_text("Best answer: apple")).to_have_count(2)
     button(page, "Dismiss").click()
     expect(page.get_by_text("This is not a picture")).to_have_count(0)
-    button(page, "Remove").first.click()
+    page.wait_for_timeout(600)
+    button(page, "Remove").first.dblclick(delay=120)
     expect(page.get_by_text("Best answer")).to_have_text([re.compile("apple0.png")])
-    button(page, "Bring back 1 picture").click()
+    give(page, "Upload pictures", pictures("banana", 1))
     expect(page.get_by_text("Best answer")).to_have_count(2)
+    button(page, "Bring back 1 picture").click()
+    expect(page.get_by_text("Best answer")).to_have_count(3)
 
     go(page, "Teach")
     give(page, "Or a zip", DATA / "project.tm")

@@ -11,6 +11,7 @@ from gdcore.models import sigmoid
 from gdcore.photos.mobilenet import MobileNet
 from gdcore.photos.neurons import unit
 from gdcore.photos.photo import Photo
+from gdcore.photos.transformer import softmax
 from gdcore.run import Run
 
 PALETTE_REACH = 0.07  # how far a photo's palette may be from the nearest training picture's
@@ -65,27 +66,25 @@ class Classifier:
     def classes(self) -> list[str]:
         return [neuron.name for neuron in self.neurons]
 
-    def outputs(self, features: Array, network: MobileNet) -> Array:
-        """Each neuron's own output, from 0 to 1."""
+    def probabilities(self, features: Array, network: MobileNet) -> Array:
+        """One for each class. If it knows of other things, what they leave of 1 is for those."""
         imagenet = network.imagenet(features) if any(neuron.imagenet_classes for neuron in self.neurons) else features
-        return sigmoid(np.array([neuron.score(unit(features), imagenet) for neuron in self.neurons]))
-
-    def probabilities(self, outputs: Array) -> Array:
-        """One for each class. What they leave of 1 is for other things."""
-        total: float = max(outputs.sum(), 1 if self.knows_others else 0)
-        return outputs / total
+        scores = np.array([neuron.score(unit(features), imagenet) for neuron in self.neurons])
+        if self.knows_others:
+            return softmax(np.append(scores, 0))[:-1]
+        outputs = sigmoid(scores)
+        return outputs / float(outputs.sum())
 
     def verdict(self, features: Array, network: MobileNet) -> Verdict:
-        outputs = self.outputs(features, network)
-        shares = self.probabilities(outputs)
-        first, *others = np.argsort(-outputs)
-        best = self.neurons[first]
-        if best.centre @ unit(features) < best.least_likeness or (self.knows_others and outputs[first] < 0.5):
+        probabilities = self.probabilities(features, network)
+        first, *rivals = np.argsort(-probabilities)
+        best, chance, any_class = self.neurons[first], float(probabilities[first]), probabilities.sum()
+        if best.centre @ unit(features) < best.least_likeness or chance < 1 - any_class:
             known = " or ".join(self.classes) if len(self.neurons) < 4 else "any of the classes"
             return Verdict(reason=f"It does not look enough like {known}.")
-        if others and shares[first] < max(0.5, 1.3 * shares[others[0]]):
-            return Verdict(reason=f"It looks like both {best.name} and {self.neurons[others[0]].name}.")
-        return Verdict(best.name, float(shares[first]))
+        if rivals and chance < max(any_class / 2, 1.3 * probabilities[rivals[0]]):
+            return Verdict(reason=f"It looks like both {best.name} and {self.neurons[rivals[0]].name}.")
+        return Verdict(best.name, chance)
 
 
 def green_verdict(photo: Photo, run: Run, palettes: Array) -> Verdict:

@@ -19,7 +19,7 @@ LIKENESS_MARGIN = 0.12  # below the least typical training picture
 MOST_LIKENESS_ASKED = 0.5
 KINSHIP_MARGIN = 0.05  # a stranger this far above the least typical picture may be of the class, and has no vote
 MOST_KINSHIP_ASKED = 0.75
-BENEFIT_OF_DOUBT = 1  # added to each score, as new pictures of a class score lower than those it learned from
+BENEFIT_OF_DOUBT = 1.5  # added to each score, as new pictures of a class score lower than those it learned from
 
 
 @dataclass(frozen=True)

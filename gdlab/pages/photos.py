@@ -41,7 +41,7 @@ def drawing(file: str) -> tuple[str, float]:
 st.title("Photos")
 st.markdown(
     "The green fraction works for fruit on white and fails on real photos. Here the same sigmoid *neuron* is trained "
-    "by the same descent on richer inputs, called *features*, then tested on apples and bananas that it has not seen."
+    "by the same descent on richer inputs, called *features*, then tested on photos that it was not trained on."
 )
 choice, length = st.columns(2)
 places = TRAINING[choice.radio("Train on", list(TRAINING))]

@@ -170,6 +170,8 @@ def main() -> None:
         if wanted:
             visit().publish(visit().address)
             st.info(literal(f"This link needs the table {wanted}. Upload it, and the link's settings are used."))
+        if file:
+            st.button(f"Use {literal(file.name)} instead", on_click=visit().go_to, args=({"data": OWN_TABLE},))
         return
     if visit().address.get("data") != OWN_TABLE:
         earlier = visit().own.lessons.get(OWN_TABLE)

@@ -9,6 +9,7 @@ from gdcore.photos.collections import Entry
 from gdcore.photos.photo import Network, Photo
 from gdlab.server.networks import Shared
 
+UNDOS = 20
 PHOTO_BYTES = 12_000  # about what is kept of one
 
 
@@ -35,7 +36,7 @@ class Upload:
 class Album:
     shared: Shared[Network]  # the network that looks at these pictures
     uploads: list[Upload] = field(default_factory=list)
-    removals: list[list[Upload]] = field(default_factory=list)  # they can be undone until more are added
+    removals: list[list[Upload]] = field(default_factory=list)  # the latest can be undone
     _numbers: "count[int]" = field(default_factory=lambda: count(1))
 
     @property
@@ -62,7 +63,6 @@ class Album:
         return sum(entry.size if (entry := upload.entry) else PHOTO_BYTES for upload in kept)
 
     def add(self, entry: Entry) -> None:
-        self.removals.clear()
         self.uploads.append(Upload(next(self._numbers), entry.name, entry))
 
     def fail(self, name: str, message: str) -> None:
@@ -70,7 +70,7 @@ class Album:
 
     def remove(self, numbers: Collection[int]) -> None:
         if pictures := [upload for upload in self.pictures if upload.number in numbers]:
-            self.removals.append(pictures)
+            self.removals = [*self.removals[1 - UNDOS :], pictures]
         self.uploads = [upload for upload in self.uploads if upload.number not in numbers]
 
     def undo(self) -> None:

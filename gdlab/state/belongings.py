@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from gdcore.files import MEGABYTE
 from gdcore.photos.collections import MAX_PICTURES, Entry
-from gdlab.lessons import OWN_PHOTOS, Lesson
+from gdlab.lessons import Lesson
 from gdlab.server.networks import FOR_FRUIT, FOR_TEACHING
 from gdlab.state.album import Album
-from gdlab.state.project import Contents, Project
+from gdlab.state.project import Project
 
 if TYPE_CHECKING:
     from gdcore.tables import Table
@@ -36,7 +36,6 @@ class Belongings:
     table_file: TableFile | None = None
     unread_table: tuple[str, bytes] | None = None
     lessons: dict[str, Lesson] = field(default_factory=dict)  # made from their own table or photos
-    lesson_contents: Contents = ()  # the pictures that the lesson on their photos was made from
     last_arrival: float = 0
     reading: threading.Lock = field(default_factory=threading.Lock)  # held while a picture is queued or being read
 
@@ -50,13 +49,21 @@ class Belongings:
         size = sum(album.size for album in self.albums) + len(self.unread_table[1] if self.unread_table else b"")
         if file := self.table_file:
             size += 4 * file.table.cells.nbytes + len(file.workbook or b"")
-        return size + (20_000 * len(self.project.model.classifier.neurons) if self.project.model else 0)
+        models = [model for model in (self.project.model, self.project.earlier_model) if model]
+        size += 20_000 * sum(len(model.classifier.neurons) for model in models)
+        return size + 1000 * sum(card.is_named for card in self.project.cards)
 
     def is_out_of_date(self, lesson: Lesson) -> bool:
-        return lesson.name == OWN_PHOTOS and self.lesson_contents != self.project.contents
+        """Whether a lesson on their photos was made with other pictures, or another model, than they have now."""
+        model = self.project.model
+        is_current = model and model.classifier is lesson.classifier and not self.project.is_out_of_date
+        return lesson.classifier is not None and not is_current
 
     def add(self, pictures: Iterable[tuple[Album, Entry]]) -> None:
         """Put pictures in line to be read, as far as the limits allow."""
+        if self.size > MAX_WAITING_MB * MEGABYTE / 2:  # what was removed makes room
+            for album in self.albums:
+                album.removals.clear()
         room = MAX_PICTURES - sum(len(album.uploads) for album in self.albums)
         waiting = (upload.entry for album in self.albums for upload in album.waiting)
         free = MAX_WAITING_MB * MEGABYTE - sum(entry.size for entry in waiting if entry)

@@ -15,5 +15,10 @@ export default function ({ parentElement, data: { token, asking }, setStateValue
     if (app.dataset.testConnectionState === "CONNECTED") setTriggerValue("reconnected", true);
   });
   parentElement.watcher.observe(app, { attributeFilter: ["data-test-connection-state"] });
+
+  // Files that are still on their way are lost with their page.
+  const isUploading = () => Boolean(document.querySelector("[data-testid=stFileChipIconSpinner]"));
+  window.onbeforeunload = (event) => (isUploading() ? event.preventDefault() : undefined);
+  window.onpopstate = () => isUploading() && setTriggerValue("cut_off", true);
   return () => parentElement.watcher.disconnect();
 }

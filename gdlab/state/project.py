@@ -39,6 +39,7 @@ class Project:
         self.unloaded = Album(FOR_TEACHING)  # and that of a model file
         self.recipe = Recipe()
         self.model: Model | None = None
+        self.earlier_model: Model | None = None  # one that training again would not bring back
         self.wants_training = False  # stays set until training ends, so that an interruption only delays it
         self._numbers = count(1)
         self.add_blank()
@@ -103,4 +104,9 @@ class Project:
     def train(self, progress: Progress) -> None:
         made_from = self.contents, self.recipe
         teaching = teach(self.photos, FOR_TEACHING.load(), strangers(), self.recipe, progress)
-        self.model = Model(teaching.classifier, teaching=teaching, made_from=made_from)
+        self.use(Model(teaching.classifier, teaching=teaching, made_from=made_from))
+
+    def use(self, model: Model) -> None:
+        if self.model and (self.model.file or model.file):
+            self.earlier_model = self.model
+        self.model = model

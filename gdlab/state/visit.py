@@ -1,5 +1,6 @@
 """One browser tab's session: its settings, what has been computed for it, and its belongings."""
 
+import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -10,6 +11,7 @@ from gdlab.state.address import Address, as_text
 from gdlab.state.belongings import Belongings
 
 T = TypeVar("T")
+DOUBLE_CLICK = 0.5  # seconds
 
 
 @dataclass
@@ -20,6 +22,7 @@ class Visit:
     is_new: bool = True  # until it has belongings, or has asked for earlier ones
     taken_files: set[str] = field(default_factory=set)  # by Streamlit's ids
     camera: str | None = None  # the one place where it is on
+    last_removal: float = 0
     table_error: str = ""  # why the last table could not be read
     experiment: int = 1
     predictions: dict[int, str] = field(default_factory=dict)  # by experiment
@@ -31,6 +34,12 @@ class Visit:
             self.remembered[slot] = key, compute()
         value: T = self.remembered[slot][1]
         return value
+
+    def once(self, action: Callable[[], object]) -> None:
+        """Ignore the second half of a double click, which lands on whatever has moved into the first one's place."""
+        if time.monotonic() > self.last_removal + DOUBLE_CLICK:
+            self.last_removal = time.monotonic()
+            action()
 
     def go_to(self, address: Address) -> None:
         self.address, self.published = address, None

@@ -1,6 +1,7 @@
 """Uploaded pictures and their answers."""
 
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
@@ -77,7 +78,7 @@ def show_uploads(take: Take) -> list[tuple[int, float]]:
     own, lesson = visit().own, take.lesson
     album, key = (own.trial, "trial") if lesson.classifier else (own.fruit, "fruit")
     st.subheader("Try your own pictures")
-    label = "Upload pictures. Each is named by a network, and placed on your curve as a numbered diamond."
+    label = "Upload pictures. A network names each, and those on show are placed on your curve as numbered diamonds."
     uploads.picture_uploader(label, f"{key} pictures", album)
     uploads.follow([album], "Until then, only pictures like the lesson's get an answer.")
     offline, caveat = bool(album.shared.problem), OUT_OF_DATE * own.is_out_of_date(lesson)
@@ -87,8 +88,8 @@ def show_uploads(take: Take) -> list[tuple[int, float]]:
 
 def _remove_button(label: str, album: Album, number: int, key: str) -> None:
     """It shows only its cross."""
-    name = f"cross {key} {number}"
-    st.button(label, name, icon=":material/close:", type="tertiary", on_click=album.remove, args=({number},))
+    name, remove = f"cross {key} {number}", partial(album.remove, {number})
+    st.button(label, name, icon=":material/close:", type="tertiary", on_click=visit().once, args=(remove,))
 
 
 def _card(number: int, photo: Photo, answer: Answer, caveat: str) -> None:

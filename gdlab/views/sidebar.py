@@ -25,8 +25,8 @@ TITLES = {
     "cross_entropy": "Cross-entropy",
 }
 OLD_PHOTOS = (
-    "This data set and its model are **out of date**: your classes have changed since. "
-    "On the Teach page, press **Watch descent on their green fractions** again."
+    "This data set and its model are **out of date**: your classes or your model have changed since. "
+    "On the Teach page, with exactly two classes, press **Watch descent on their green fractions** again."
 )
 Extras = Callable[[Reader, Lesson, Settings], Address]  # reads a page's own keys
 

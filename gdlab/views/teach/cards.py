@@ -14,6 +14,7 @@ from gdlab import ASSETS
 from gdlab.camera import camera, offer_camera
 from gdlab.state.belongings import Belongings
 from gdlab.state.project import PictureClass
+from gdlab.state.visit import visit
 from gdlab.views import gallery, uploads
 from gdlab.views.text import counted, literal
 
@@ -99,7 +100,8 @@ def _card(own: Belongings, card: PictureClass) -> None:
         own.add((album, Entry.of(time.strftime("camera %H.%M.%S.jpg"), frame)) for frame in frames)
 
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-        st.session_state.setdefault(f"{key} name", card.name)
+        if f"{key} name" not in st.session_state or st.session_state.get(f"{key} shown") != card.name:
+            st.session_state[f"{key} name"] = st.session_state[f"{key} shown"] = card.name  # else typing goes on
         st.text_input("Class name", key=f"{key} name", on_change=rename, label_visibility="collapsed", max_chars=255)
         st.button("Remove", f"remove {key}", type="tertiary", on_click=setattr, args=(card, "is_removed", True))
     meaning = ". Pictures like these get “not sure”." * (same_class(card.name) == same_class(OTHER_THINGS))
@@ -135,4 +137,5 @@ def _removed(own: Belongings, card: PictureClass) -> None:
     with st.container(horizontal=True):
         bring_back = partial(own.project.bring_back, card)
         st.button("Bring it back", f"{key} back", icon=":material/undo:", on_click=_try, args=(bring_back,))
-        st.button("Delete for good", f"{key} delete", type="tertiary", on_click=own.project.delete, args=(card,))
+        delete = partial(own.project.delete, card)
+        st.button("Delete for good", f"{key} delete", type="tertiary", on_click=visit().once, args=(delete,))

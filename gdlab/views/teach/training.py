@@ -66,7 +66,7 @@ def _load(project: Project, files: list[uploads.File]) -> None:
     name, data = files[0]
     project.unloaded.uploads.clear()
     try:
-        project.model = Model(model_file.load(data), file=name)
+        project.use(Model(model_file.load(data), file=name))
     except InputError as error:
         project.unloaded.fail(name, str(error))
 

@@ -8,12 +8,11 @@ from gdcore.photos import model_file
 from gdcore.photos.classes import OTHER_THINGS, same_class
 from gdcore.photos.classifier import Classifier
 from gdcore.photos.photo import Photo
-from gdcore.photos.teaching import teach
 from gdcore.settings import Settings
 from gdlab.answers import OUT_OF_DATE, own_answer
 from gdlab.camera import camera, offer_camera
 from gdlab.lessons import FRUIT_VIEW, OWN_PHOTOS, Lesson, picture_data
-from gdlab.server.networks import FOR_TEACHING, strangers
+from gdlab.server.networks import FOR_TEACHING
 from gdlab.state.belongings import Belongings
 from gdlab.state.project import Model
 from gdlab.state.visit import visit
@@ -29,7 +28,13 @@ def show(own: Belongings, model: Model) -> None:
     source = f", from {literal(model.file)}," if model.file else " is **out of date**. It" * is_old
     st.markdown(f"This model{source} knows {literal(', '.join(classifier.classes))}.")
     label = "Download the out-of-date model" if is_old else "Download the model"
-    st.download_button(label, lambda: model_file.dumps(classifier), "model.json", "application/json", on_click="ignore")
+    buttons = st.container(horizontal=True)
+    buttons.download_button(
+        label, lambda: model_file.dumps(classifier), "model.json", "application/json", on_click="ignore"
+    )
+    if earlier := own.project.earlier_model:
+        label = f"Go back to {literal(earlier.file) or 'the trained model'}"
+        buttons.button(label, "earlier model", icon=":material/undo:", on_click=own.project.use, args=(earlier,))
     with st.container():
         if offer_camera("live", "Try it with the camera"):
             _live(classifier, OUT_OF_DATE * is_old)
@@ -51,44 +56,49 @@ def _live(classifier: Classifier, caveat: str) -> None:
         return
     features = np.asarray(Photo.of("", frame, network).features)
     verdict = classifier.verdict(features, network)
-    probabilities = classifier.probabilities(classifier.outputs(features, network))
+    probabilities = classifier.probabilities(features, network)
     with answer.container(key="live-answer", gap="xsmall"):
-        st.markdown(f"Live answer: **{literal(str(verdict))}**")
+        said = f"Live answer: **{literal(str(verdict))}**  \n{literal(f'{caveat} {verdict.reason}')}"
+        st.container(height=76, border=False).markdown(said)
         for k in sorted(np.argsort(-probabilities)[:BARS]):
             st.progress(float(probabilities[k]), f"{literal(classifier.classes[k])}: {probabilities[k]:.0%}")
         if classifier.knows_others:
             rest = max(0, 1 - float(probabilities.sum()))
             st.progress(float(rest), f"none of these: {rest:.0%}")
-        st.container(height=48, border=False).caption(literal(f"{caveat} {verdict.reason}"))
 
 
 def offer_lesson(own: Belongings) -> None:
     """With two classes, their green fractions can be the front page's data set."""
     project, classes = own.project, own.project.photos
     names = sorted(name for name in classes if same_class(name) != same_class(OTHER_THINGS))
-    if len(names) != 2 or any(card.album.waiting for card in project.classes):
-        return
-    if not st.button("Watch descent on their green fractions", icon=":material/school:"):
+    with st.container(horizontal=True, vertical_alignment="center"):
+        is_ready = len(names) == 2 and not any(card.album.waiting for card in project.classes)
+        is_pressed = st.button(
+            "Watch descent on their green fractions", icon=":material/school:", disabled=not is_ready
+        )
+        if len(names) != 2:
+            st.caption("This needs exactly two classes.")
+    if not is_pressed:
         return
     labels, photos = zip(*((k, photo) for k, name in enumerate(names) for photo in classes[name]), strict=True)
     order = np.lexsort((labels, greens := np.array([photo.green for photo in photos])))  # whatever the upload order
     data = picture_data(greens[order], np.array(labels, float)[order], (names[0], names[1]))
     try:
         data.problem("sigmoid", standardise=True)  # explains data that cannot be fitted
-        classifier = teach(classes, FOR_TEACHING.load(), strangers(), project.recipe).classifier
+        if project.is_out_of_date or not (project.model and project.model.teaching):
+            project.train(lambda _: None)
     except InputError as error:
         st.error(literal(str(error)))
         return
     source = {"file": " and ".join(names)}
-    own.lesson_contents = project.contents
     own.lessons[OWN_PHOTOS] = Lesson(
         OWN_PHOTOS,
         f"Tell {literal(names[0])} (0) from {literal(names[1])} (1) by how much green each of your pictures holds.",
         data,
-        Settings("sigmoid", "cross_entropy", rate=2, batch_size=max(5, len(data) // 10), epochs=100, start=(0, 0)),
+        Settings("sigmoid", "cross_entropy", rate=3, batch_size=min(len(data), 200), epochs=200, start=(0, 0)),
         FRUIT_VIEW,
         np.array([photo.palette for photo in photos]),
-        classifier=classifier,
+        classifier=project.model.classifier if project.model else None,
         source=source,
     )
     visit().go_to(visit().address if visit().address.get("file") == source["file"] else {"data": OWN_PHOTOS})
