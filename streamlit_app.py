@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from gdlab.views import gallery, result, shell, sidebar, stage
+from gdlab.views import gallery, playback, result, shell, sidebar
 
 
 def front_page() -> None:
@@ -13,15 +13,15 @@ def front_page() -> None:
         "to watch *gradient descent* do it in small steps downhill."
     )
     settings = sidebar.choose_settings(lesson)
-    take = stage.take_of(lesson, settings)
+    played = playback.playback_of(lesson, settings)
 
     charts, outcome, pictures = st.container(), st.container(), st.container()
     with pictures:  # last on the page but first here, as the charts mark each picture on the curve
-        placed = gallery.show_uploads(take) if len(lesson.palettes) else []
+        placed = gallery.show_uploads(played) if len(lesson.palettes) else []
     with charts:
-        stage.show(take, placed)
+        playback.show(played, placed)
     with outcome:
-        result.show_result(take)
+        result.show_result(played)
 
 
 shell.run(front_page)

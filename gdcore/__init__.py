@@ -1,11 +1,12 @@
-"""The engine of Gradient Descent Lab. Start reading at `descent.py`."""
+"""The engine of Gradient Descent Lab. Start reading at `descent/loop.py`."""
 
 from gdcore.errors import InputError
 from gdcore.files import Source
+from gdcore.fit import fit, minimize
+from gdcore.models.function import check_gradient
 from gdcore.run import Run
-from gdcore.training import fit
 
-__all__ = ["InputError", "Run", "fit", "green_fraction"]
+__all__ = ["InputError", "Run", "check_gradient", "fit", "green_fraction", "minimize"]
 
 
 def green_fraction(picture: Source) -> float:

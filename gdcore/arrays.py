@@ -1,5 +1,6 @@
-"""Names for the two kinds of array in the engine, and the ways it shrinks them."""
+"""Names for the two kinds of array in the engine, and a few things that it does with them."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -23,3 +24,10 @@ def early_and_spread(count: int, most: int) -> Indices:
     """Every position at first, where most happens in a run, then evenly spaced ones up to the last."""
     early = min(count, most // 2)
     return np.append(np.arange(early), early + spread(count - early, most - early)).astype(np.intp)
+
+
+def slopes_by_nudging(function: Callable[[Array], Array], point: Array, nudge: float = 6e-6) -> Array:
+    """The slope along each parameter, by central differences. Larger parameters get larger nudges."""
+    sizes = nudge * np.maximum(1, np.abs(point))
+    rises = (function(point + move) - function(point - move) for move in np.diag(sizes))
+    return np.array([rise / (2 * size) for rise, size in zip(rises, sizes, strict=True)])

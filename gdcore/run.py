@@ -1,4 +1,4 @@
-"""A finished run, and what can be asked of it."""
+"""A run is its record, and the questions that can be asked of it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,94 +8,97 @@ from itertools import chain
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gdcore.arrays import Array, Indices
-from gdcore.batches import Batch, deal
-from gdcore.dataset import Dataset, numbers
-from gdcore.errors import InputError
-from gdcore.history import History
-from gdcore.problem import Problem
-from gdcore.settings import Settings
-from gdcore.status import Status, judge
+from gdcore.analysis.arrival import arrival
+from gdcore.analysis.status import Judgement, Status, judge
+from gdcore.arrays import Array
+from gdcore.data.dataset import Dataset
+from gdcore.descent.batches import Batch, deal
+from gdcore.descent.record import Record
+from gdcore.descent.settings import Settings
+from gdcore.models.fitting import FitSettings
+from gdcore.models.supervised import Supervised
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Run:
-    data: Dataset
+class Run(Record):
     settings: Settings
-    problem: Problem
-    history: History  # in the units that descent worked in
-    given_batches: list[list[Batch]] | None = None  # when another program's were replayed
 
     def __repr__(self) -> str:
-        return f"Run(model={self.settings.model!r}, params={self.params}, loss={self.loss:g}, status={self.status!r})"
+        params = ", ".join(f"{name}={value:g}" for name, value in zip(self.names[:8], self.params, strict=False))
+        return f"Run({params}{', ...' * (len(self.names) > 8)}, loss={self.loss:g}, status={self.status!r})"
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.objective.names
 
     @cached_property
     def path(self) -> Array:
         """The parameters, in the data's own units, before the first step and after each of `steps`."""
-        return self.in_data_units(self.history.path)
-
-    @property
-    def steps(self) -> Indices:
-        """How many steps led to each row of `path`: 0, 1, 2, ... unless the path was thinned."""
-        return self.history.steps
+        return self.objective.in_data_units(self.points)
 
     @property
     def params(self) -> tuple[float, ...]:
         return tuple(self.path[-1].tolist())
 
     @property
-    def epoch_loss(self) -> Array:
-        """The loss on all rows after each epoch."""
-        return self.history.epoch_loss
-
-    @property
-    def loss(self) -> float:
-        return float(self.epoch_loss[-1])
+    def exact_params(self) -> tuple[float, ...] | None:
+        """The best parameters, found without descent; None if there are none, or no way to find them."""
+        theory = self.objective.theory
+        if theory is None or theory.optimum is None:
+            return None
+        return tuple(self.objective.in_data_units(theory.optimum).tolist())
 
     @cached_property
+    def judgement(self) -> Judgement:
+        return judge(self)
+
+    @property
     def status(self) -> Status:
-        return judge(self.problem, self.settings, self.history)
+        return self.judgement.status
 
-    @property
+    @cached_property
     def arrival(self) -> int | None:
-        """The steps taken when an epoch first ended as good as converged."""
-        ends = self.history.epoch_end[self.epoch_loss <= self.problem.good_enough]
-        return int(ends[0]) if len(ends) and self.problem.optimum.params is not None else None
-
-    @property
-    def exact_params(self) -> tuple[float, ...] | None:
-        """The best parameters, found without descent; None if there are no best ones."""
-        best = self.problem.optimum.params
-        return None if best is None else tuple(self.in_data_units(best).tolist())
-
-    def predict(self, x: ArrayLike) -> Array:
-        """One prediction for each row of x."""
-        inputs, columns = numbers(x, "x"), self.data.x.shape[1]
-        if inputs.shape[-1] != columns and (inputs.ndim, columns) != (1, 1):
-            raise InputError(f"x must have {columns} column(s), like the training data, not the shape {inputs.shape}.")
-        predictions = self.problem.model.activate(self.design(inputs.reshape(-1, columns)) @ self.history.path[-1])
-        return predictions.reshape(()) if np.ndim(x) == 0 else predictions
-
-    def loss_on(self, data: Dataset) -> float:
-        return float(self.problem.cost.value(self.design(data.x) @ self.history.path[-1], data.y).mean())
-
-    def accuracy(self, data: Dataset) -> float:
-        """The share of rows that are on the right side of 0.5."""
-        return float(np.mean((self.predict(data.x) > 0.5) == (data.y > 0.5)))
-
-    def r_squared(self, data: Dataset) -> float | None:
-        """The share of y's variation that the fit explains; None if y does not vary."""
-        return float(1 - np.mean((self.predict(data.x) - data.y) ** 2) / data.y.var()) if np.ptp(data.y) else None
-
-    def design(self, x: Array) -> Array:
-        """New rows, prepared as the training rows were."""
-        return self.problem.model.design(self.problem.scaling.apply(x) if self.problem.scaling else x)
-
-    def in_data_units(self, params: Array) -> Array:
-        scaling = self.problem.scaling
-        return params @ scaling.to_data_units(self.problem.model).T if scaling else params
+        """The first step whose loss on all rows counts as converged."""
+        theory = self.objective.theory
+        if theory:
+            return None if theory.optimum is None else arrival(self, theory.good_enough)
+        good_enough = self.judgement.good_enough
+        return None if good_enough is None else arrival(self, good_enough)
 
     def batches(self) -> Iterator[Batch]:
         """The rows of each step, dealt again from the seed."""
-        counts = self.history.epoch_batches.tolist()
-        return chain.from_iterable(self.given_batches or deal(len(self.data), counts, self.settings.seed))
+        dealt = deal(self.objective.rows, self.epoch_batches.tolist(), self.settings.seed)
+        return chain.from_iterable(self.settings.batches or dealt)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit(Run):
+    """A run of a model on data."""
+
+    objective: Supervised
+    settings: FitSettings
+    data: Dataset
+
+    @property
+    def classes(self) -> tuple[str, str] | None:
+        """The labels that 0 and 1 stand for, if y held labels."""
+        return self.data.classes
+
+    def predict(self, x: ArrayLike) -> Array:
+        """One prediction for each row of x. A DataFrame's columns are matched by name."""
+        rows = self.data.like_x(x)
+        predictions = self.objective.on(rows, np.zeros(len(rows))).predict(self.end)
+        return predictions.reshape(()) if np.ndim(x) == 0 else predictions
+
+    def loss_on(self, x: ArrayLike, y: ArrayLike) -> float:
+        return float(self.objective.on(*self.data.like(x, y)).loss(self.end))
+
+    def accuracy(self, x: ArrayLike, y: ArrayLike) -> float:
+        """The share of rows that are on the right side of 0.5."""
+        x, y = self.data.like(x, y)
+        return float(np.mean((self.predict(x) > 0.5) == (y > 0.5)))
+
+    def r_squared(self, x: ArrayLike, y: ArrayLike) -> float | None:
+        """The share of y's variation that the fit explains; None if y does not vary."""
+        x, y = self.data.like(x, y)
+        return float(1 - np.mean((self.predict(x) - y) ** 2) / y.var()) if np.ptp(y) else None

@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from functools import cache
 
+from gdcore.analysis.export import as_csv
 from gdcore.photos.classifier import Classifier, Verdict, green_verdict
 from gdcore.photos.fruit import fruit_verdict
 from gdcore.photos.photo import Photo
-from gdcore.run import Run
-from gdcore.study.export import as_csv
-from gdcore.training import train
+from gdcore.run import Fit
 from gdlab.lessons import FRUITS, Lesson, built_in
 from gdlab.server.networks import FOR_TEACHING
 
@@ -41,10 +40,10 @@ def as_results_csv(records: list[dict[str, object]]) -> str:
 
 
 @cache
-def lesson_run() -> Run:
+def lesson_run() -> Fit:
     """The fruit lesson, trained at its defaults."""
     lesson = built_in()[FRUITS]
-    return train(lesson.data, lesson.defaults)
+    return lesson.train(lesson.defaults)
 
 
 def own_answer(photo: Photo, classifier: Classifier) -> Answer:
@@ -54,9 +53,9 @@ def own_answer(photo: Photo, classifier: Classifier) -> Answer:
     return Answer(verdict, note=verdict.reason)
 
 
-def lesson_answer(photo: Photo, lesson: Lesson, run: Run, offline: bool) -> Answer:
+def lesson_answer(photo: Photo, lesson: Lesson, run: Fit, offline: bool) -> Answer:
     """The best answer to be had, beside that of the sigmoid in `run`. `offline`: no network is coming."""
-    green = green_verdict(photo, run, lesson.palettes) if run.settings.model == "sigmoid" else None
+    green = green_verdict(photo, run, lesson.palettes) if run.objective.model.is_probability else None
     if lesson.classifier:
         best = own_answer(photo, lesson.classifier).best
     elif photo.features is not None:

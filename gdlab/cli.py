@@ -8,8 +8,7 @@ import warnings
 from pathlib import Path
 
 from gdcore.errors import InputError
-from gdcore.losses import LOSSES
-from gdcore.models import MODELS
+from gdcore.models.catalogue import MODELS, OTHER_NAMES
 from gdlab import ROOT
 from gdlab.commands import warn
 
@@ -32,8 +31,10 @@ def parser() -> argparse.ArgumentParser:
     fit.add_argument("table", type=Path, metavar="TABLE")
     fit.add_argument("--x", required=True, metavar="COLUMN")
     fit.add_argument("--y", required=True, metavar="COLUMN")
-    fit.add_argument("--model", choices=list(MODELS), help="default: linear, or sigmoid if y holds two labels")
-    fit.add_argument("--loss", choices=sorted({loss for losses in LOSSES.values() for loss in losses}))
+    fit.add_argument(
+        "--model", choices=[*MODELS, *OTHER_NAMES], help="default: linear, or sigmoid if y holds two labels"
+    )
+    fit.add_argument("--loss", choices=sorted({loss for model in MODELS.values() for loss in model.losses}))
     fit.add_argument("--sheet", help="of an xlsx file; default: the first with numbers")
     fit.add_argument("--decimal", choices=["point", "comma"], help="settles numbers such as 1.234")
     fit.add_argument("--seed", type=int, default=0)

@@ -5,22 +5,23 @@ import tomllib
 from dataclasses import dataclass
 from functools import cache, cached_property
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NoReturn, get_args
 from urllib.parse import parse_qsl
 
 import numpy as np
 
+from gdcore.analysis.cure import stable_rate
+from gdcore.analysis.status import Cause, Status
 from gdcore.errors import InputError
-from gdcore.run import Run
-from gdcore.settings import Settings
-from gdcore.study.diagnosis import diagnose
-from gdcore.training import train
+from gdcore.models.fitting import FitSettings
+from gdcore.run import Fit
 from gdlab import ASSETS
 from gdlab.lessons import FRUITS, Lesson, built_in
 from gdlab.server.budget import affordable
 from gdlab.state.address import Reader, one_of, read_settings
 
 COMPARISONS = {"<": operator.lt, ">": operator.gt, "==": operator.eq, "!=": operator.ne}
+WORDS = {"status": get_args(Status), "diagnosis": get_args(Cause)}  # the facts that are not numbers
 
 
 @dataclass(frozen=True)
@@ -33,30 +34,51 @@ class Experiment:
     explanation: str  # with slots such as {a.loss:.3g}
     claims: list[str]  # what the explanation takes to be true, for the tests to check
 
-    def setup(self, title: str) -> tuple[Lesson, Settings]:
+    def setup(self, title: str) -> tuple[Lesson, FitSettings]:
         read = Reader(dict(parse_qsl(self.runs[title])))
         lesson = built_in()[read.get("data", one_of(built_in()), FRUITS)]
         settings = read_settings(read, lesson)
         if read.notes:
-            raise InputError(f"In the experiment {self.title!r}: {read.notes[0]}")
+            self._refuse(read.notes[0])
         return lesson, affordable(settings, len(lesson.data))[0]
 
     @cached_property
     def facts(self) -> dict[str, SimpleNamespace]:
-        runs = (train(lesson.data, settings) for lesson, settings in map(self.setup, self.runs))
+        runs = (lesson.train(settings) for lesson, settings in map(self.setup, self.runs))
         return dict(zip("abcdef", map(facts_of, runs), strict=False))
 
     def holds(self, condition: str) -> bool:
         """A condition is comparisons joined by "and", such as: a.loss < b.loss and b.status == diverged."""
+        results = [self._compare(part.split()) for part in condition.split(" and ")]  # all, so that each is checked
+        return all(results)
 
-        def term(text: str) -> Any:
-            run, _, fact = text.partition(".")
-            if run in self.facts:
-                return getattr(self.facts[run], fact)
-            return text if text.isalpha() else float(text)
+    def _compare(self, words: list[str]) -> bool:
+        if len(words) != 3 or words[1] not in COMPARISONS:
+            self._refuse(f"{' '.join(words)!r} must be two terms with <, >, == or != between them, and spaces.")
+        left, sign, right = words
+        kinds = {WORDS.get(term.partition(".")[2]) for term in (left, right) if term.partition(".")[0] in self.facts}
+        known = kinds.pop() if len(kinds) == 1 else None
+        values = [self._term(term, known) for term in (left, right)]
+        if any(isinstance(value, str) for value in values) and (known is None or sign not in ("==", "!=")):
+            self._refuse(f"{' '.join(words)!r} compares things that cannot be compared.")
+        return bool(COMPARISONS[sign](*values))
 
-        comparisons = (part.split() for part in condition.split(" and "))
-        return all(COMPARISONS[sign](term(left), term(right)) for left, sign, right in comparisons)
+    def _term(self, text: str, words: tuple[str, ...] | None) -> Any:
+        """A run's fact; or else one of `words` or, if there are none, a number."""
+        run, _, fact = text.partition(".")
+        if run in self.facts:
+            if not hasattr(self.facts[run], fact):
+                self._refuse(f"{fact!r} is not one of the facts: {', '.join(vars(self.facts[run]))}.")
+            return getattr(self.facts[run], fact)
+        if words:
+            return text if text in words else self._refuse(f"{text!r} is not one of {', '.join(words)}.")
+        try:
+            return float(text)
+        except ValueError:
+            self._refuse(f"{text!r} is not a number, or a fact of one of the runs {', '.join(self.facts)}.")
+
+    def _refuse(self, why: str) -> NoReturn:
+        raise InputError(f"In the experiment {self.title!r}: {why}")
 
     def right_answers(self) -> list[str]:
         return [answer for answer, condition in self.choices.items() if self.holds(condition)]
@@ -65,27 +87,27 @@ class Experiment:
         return self.explanation.format(**self.facts)
 
 
-def facts_of(run: Run) -> SimpleNamespace:
+def facts_of(run: Fit) -> SimpleNamespace:
     """What conditions and explanations can refer to. docs/teaching.md lists these."""
-    problem, history = run.problem, run.history
-    gradient, after_one = problem.gradient(history.path[0]), history.path[1]
+    theory, gradient = run.objective.theory, run.objective.gradient(run.points[0])
+    first_move = run.points[1] - run.points[0]
     return SimpleNamespace(
         status=run.status,
-        diagnosis=diagnose(run).kind,
-        start_loss=history.start_loss,
+        diagnosis=run.judgement.cause,
+        start_loss=run.start_loss,
         loss=run.loss,
-        best_loss=problem.optimum.loss,
-        accuracy=run.accuracy(run.data),
+        best_loss=theory.lowest_loss if theory else np.nan,
+        accuracy=run.accuracy(run.data.x, run.data.y),
         steps=int(run.steps[-1]),
-        steps_to_arrive=run.arrival or np.inf,
+        steps_to_arrive=np.inf if run.arrival is None else run.arrival,
         jitter=float(run.epoch_loss[len(run.epoch_loss) // 2 :].std()),
         gradient0=gradient[0],
         gradient1=gradient[1],
         steepness=float(np.linalg.norm(gradient)),
-        first_move0=after_one[0] - history.path[0, 0],
-        first_move1=after_one[1] - history.path[0, 1],
-        stable_rate=problem.largest_stable_rate(),
-        condition_number=problem.condition_number,
+        first_move0=first_move[0],
+        first_move1=first_move[1],
+        stable_rate=stable_rate(run.objective),
+        condition_number=theory.condition_number if theory else np.nan,
     )
 
 

@@ -7,16 +7,21 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from gdcore.analysis.landscape import Landscape, View
+from gdcore.analysis.sketch import landscape_of
 from gdcore.arrays import Array
-from gdcore.dataset import Dataset
+from gdcore.data.dataset import Dataset
+from gdcore.fit import train
+from gdcore.models.fitting import FitSettings, objective_of
+from gdcore.models.supervised import Supervised
 from gdcore.photos.classifier import Classifier
-from gdcore.settings import Settings
-from gdcore.study.landscape import Landscape, View
+from gdcore.run import Fit
 from gdlab import ASSETS
 
 FRUITS, OWN_TABLE, OWN_PHOTOS = "Two fruits", "Your table", "Your photos"
 RED_APPLES = ("Apple Braeburn", "Apple Red 1", "Apple Red 2", "Apple Red 3", "Apple Red Delicious")
 FRUIT_VIEW, MANY_FRUITS_VIEW = ((0, 20), (0, 20)), ((10, 70), (10, 60))
+GREEN = "Screens mix white and yellow with green light, so both have a high green fraction."
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,31 +29,44 @@ class Lesson:
     name: str
     goal: str  # one sentence, in Markdown
     data: Dataset
-    defaults: Settings
+    defaults: FitSettings
     home: View | None = None  # the least that the surface shows, under the lesson's own model
     palettes: Array = field(default_factory=lambda: np.zeros((0, 4)))  # of the pictures it can be trusted on
     pictures: tuple[bytes, ...] = ()  # one for each row, if they are few enough to draw
     classifier: Classifier | None = None  # for these classes, if they are not apple and banana
     test: Dataset | None = None
     source: dict[str, str] = field(default_factory=dict)  # for the address: where uploaded data came from
-    _landscapes: dict[object, Landscape] = field(default_factory=dict, init=False, repr=False)
+    hint: str = ""  # for reading its charts
+    sum_name: str = ""  # if it speaks of the sum of the rows' losses, beside their mean
+    _landscapes: dict[object, tuple[Supervised, Landscape]] = field(default_factory=dict, init=False, repr=False)
 
-    def is_native(self, settings: Settings) -> bool:
+    def is_native(self, settings: FitSettings) -> bool:
         return (settings.model, settings.standardise) == (self.defaults.model, self.defaults.standardise)
 
-    def home_for(self, settings: Settings) -> View | None:
+    def home_for(self, settings: FitSettings) -> View | None:
         return self.home if self.is_native(settings) else None
 
-    def landscape(self, settings: Settings) -> Landscape:
-        problem = self.data.problem(settings.model, settings.loss, settings.standardise)
-        if problem not in self._landscapes:
-            self._landscapes[problem] = Landscape(problem)
-        return self._landscapes[problem]
+    def objective(self, settings: FitSettings) -> Supervised:
+        return self._prepared(settings)[0]
+
+    def landscape(self, settings: FitSettings) -> Landscape:
+        return self._prepared(settings)[1]
+
+    def train(self, settings: FitSettings) -> Fit:
+        return train(self.data, settings, self.objective(settings))
+
+    def _prepared(self, settings: FitSettings) -> tuple[Supervised, Landscape]:
+        """Each objective is made once, so that its theory is worked out once."""
+        key = settings.model, settings.loss, settings.standardise
+        if key not in self._landscapes:
+            objective = objective_of(self.data, settings)
+            self._landscapes[key] = objective, landscape_of(objective)
+        return self._landscapes[key]
 
 
 def picture_data(greens: Array, labels: Array, classes: tuple[str, str]) -> Dataset:
     y_name = f"{classes[0]} (0) or {classes[1]} (1)"
-    return Dataset(greens[:, None], labels, "green fraction", y_name, classes, "picture")
+    return Dataset(greens[:, None], labels, "green fraction", y_name, classes, "picture", x_range=(0, 1))
 
 
 @cache
@@ -62,23 +80,25 @@ def built_in() -> dict[str, Lesson]:
     def fruit(rows: NDArray[np.bool_]) -> Dataset:
         return picture_data(measured[rows, 0], bananas[rows].astype(float), ("apple", "banana"))
 
-    many = Settings("sigmoid", "cross_entropy", rate=5, batch_size=100, epochs=50, start=(30, 30))
+    many = FitSettings("sigmoid", "cross_entropy", rate=5, batch_size=100, epochs=50, start=(30, 30))
     x, y = np.loadtxt(ASSETS / "line.csv", delimiter=",", skiprows=1).T
     lessons = (
         Lesson(
             FRUITS,
             "Teach a curve to tell an apple (0) from a banana (1) by how much green its picture holds.",
             fruit(drawn),
-            Settings("sigmoid", "squared", rate=2, batch_size=2, epochs=100, start=(10, 10)),
+            FitSettings("sigmoid", "squared", rate=2, batch_size=2, epochs=100, start=(10, 10)),
             FRUIT_VIEW,
             measured[lesson_like, 1:],
             tuple((ASSETS / f"{name}.png").read_bytes() for name in ("apple", "banana")),
+            hint=GREEN,
+            sum_name="L",
         ),
         Lesson(
             "Line",
             "Fit a straight line to 100 points, looking at only a few of them (a *batch*) for each step.",
             Dataset.of(x, y),
-            Settings("linear", "squared", rate=0.01, batch_size=10, epochs=100, start=(-0.5, 1.4)),
+            FitSettings("linear", "squared", rate=0.01, batch_size=10, epochs=100, start=(-0.5, 1.4)),
             ((-0.8, 0.8), (0.3, 1.8)),
         ),
         Lesson(
@@ -88,6 +108,7 @@ def built_in() -> dict[str, Lesson]:
             replace(many, start=(50, 45)),
             MANY_FRUITS_VIEW,
             measured[lesson_like, 1:],
+            hint=GREEN,
         ),
         Lesson(
             "All apples and bananas",
@@ -96,12 +117,13 @@ def built_in() -> dict[str, Lesson]:
             many,
             MANY_FRUITS_VIEW,
             measured[:, 1:],
+            hint=GREEN,
         ),
         Lesson(
             "Line in awkward units",
             "Fit the same 100 points with x from 25 to 75, which squeezes the bowl into a narrow valley.",
             Dataset.of(50 + 25 * x, y),
-            Settings("linear", "squared", rate=0.0002, batch_size=100, epochs=200, start=(0, 0.05)),
+            FitSettings("linear", "squared", rate=0.0002, batch_size=100, epochs=200, start=(0, 0.05)),
         ),
     )
     return {lesson.name: lesson for lesson in lessons}

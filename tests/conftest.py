@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import re
 import zipfile
 from pathlib import Path
 
@@ -9,6 +10,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from gdcore.data.dataset import Dataset
+from gdcore.models.fitting import FitSettings, objective_of
 from gdlab import cli
 from gdlab.server.networks import FOR_FRUIT, FOR_TEACHING
 from gdlab.server.weights import NoNetworkError
@@ -120,6 +123,20 @@ def gdlab(capsys):
 
 def labels(results):
     return [result["label"] for result in results]
+
+
+def objective(x, y, model="linear", loss=None):
+    return objective_of(Dataset.of(x, y), FitSettings(model, loss))
+
+
+def printed_by(text, capsys):
+    exec(text, {})
+    assert re.findall(r"^(?:import|from) (\w+)", text, re.MULTILINE) == ["numpy"]
+    return [float(line.split("=")[1]) for line in capsys.readouterr().out.splitlines()]
+
+
+def examples(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.DOTALL)
 
 
 def saved(image, kind="PNG", **options):

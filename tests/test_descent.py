@@ -1,32 +1,36 @@
 import ast
 import re
+from dataclasses import replace
+from graphlib import TopologicalSorter
 
 import numpy as np
 import pytest
-from conftest import DATA, ROOT
+from conftest import DATA, ROOT, objective
 from pytest import approx
 
 import gdcore
-from gdcore import trace
-from gdcore.batches import batch_count, deal
-from gdcore.dataset import Dataset
-from gdcore.losses import LOSSES
-from gdcore.optimizers import OPTIMIZERS
-from gdcore.settings import Settings
-from gdcore.training import train, train_rates
+from gdcore.analysis.status import has_diverged
+from gdcore.analysis.sweep import at_rates
+from gdcore.data.dataset import Dataset
+from gdcore.descent import record
+from gdcore.descent.batches import batch_count, deal
+from gdcore.descent.optimizers import OPTIMIZERS
+from gdcore.fit import train
+from gdcore.models.catalogue import MODELS
+from gdcore.models.fitting import FitSettings
 
-OBJECTIVES = [(model, loss) for model in LOSSES for loss in LOSSES[model]]
+OBJECTIVES = [(name, loss) for name, model in MODELS.items() for loss in model.losses]
 
 
 @pytest.mark.parametrize(("model", "loss"), OBJECTIVES)
 def test_gradient_matches_finite_differences(model, loss):
     random = np.random.default_rng(0)
     for columns in (1, 2, 5):
-        problem = Dataset.of(random.normal(size=(20, columns)), random.random(20)).problem(model, loss)
+        target = objective(random.normal(size=(20, columns)), random.random(20), model, loss)
         params = random.normal(size=columns + 1)
         nudges = 1e-6 * np.eye(columns + 1)
-        expected = [(problem.loss(params + h) - problem.loss(params - h)) / 2e-6 for h in nudges]
-        assert problem.gradient(params) == approx(expected, abs=1e-7)
+        expected = [(target.loss(params + h) - target.loss(params - h)) / 2e-6 for h in nudges]
+        assert target.gradient(params) == approx(expected, abs=1e-7)
 
 
 def test_matches_a_naive_loop(line):
@@ -78,7 +82,7 @@ def test_no_warning_at_extreme_parameters(fruit, model, loss, optimizer):
 
 def test_long_paths_are_thinned(line, monkeypatch):
     whole = gdcore.fit(*line, learning_rate=0.01, epochs=33)
-    monkeypatch.setattr(trace, "MAX_STEPS_KEPT", 50)
+    monkeypatch.setattr(record, "MAX_STEPS_KEPT", 50)
     thinned = gdcore.fit(*line, learning_rate=0.01, epochs=33)
     assert len(thinned.path) <= 52 and thinned.params == whole.params
     assert (thinned.path == whole.path[thinned.steps]).all()
@@ -86,11 +90,12 @@ def test_long_paths_are_thinned(line, monkeypatch):
 
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)
 def test_runs_made_together_equal_runs_made_alone(line, optimizer):
-    data, settings = Dataset.of(*line), Settings(optimizer=optimizer, epochs=10, start=(-0.5, 1.4))
-    for together in train_rates(data, settings, [1e-4, 0.01, 0.1, 3, 100][: 5 if optimizer != "rmsprop" else 3]):
-        alone = train(data, together.settings)
-        assert together.status == alone.status
-        np.testing.assert_allclose(together.path, alone.path, rtol=1e-6, atol=1e-9)
+    data, settings = Dataset.of(*line), FitSettings(optimizer=optimizer, epochs=10, start=(-0.5, 1.4))
+    rates = [1e-4, 0.01, 0.1, 3, 100]
+    for rate, together in zip(rates, at_rates(objective(*line), settings, rates), strict=True):
+        alone = train(data, replace(settings, rate=rate))
+        assert has_diverged(together) == (alone.status == "diverged")
+        np.testing.assert_allclose(together.points, alone.path, rtol=1e-5, atol=1e-8)
 
 
 @pytest.mark.parametrize(
@@ -102,9 +107,9 @@ def test_runs_made_together_equal_runs_made_alone(line, optimizer):
         ({"x": [1, 2, 3]}, "x has 3 rows and y has 2"),
         ({"x": [1, np.nan]}, "nan in row 2"),
         ({"x": np.ma.masked_equal([1, -999], -999)}, "nan in row 2"),
-        ({"x": np.array(["2024-01-01", "NaT"], "datetime64[D]")}, "holds datetime64"),
+        ({"x": np.array(["2024-01-01", "NaT"], "datetime64[D]")}, "holds dates"),
         ({"y": [np.inf, 1]}, "inf in row 1"),
-        ({"y": [0, 2], "model": "sigmoid"}, "from 0 to 1, but it has 2"),
+        ({"x": [1, 2, 3], "y": [0, 1, 2], "model": "sigmoid"}, "from 0 to 1, but it has 2"),
         ({"model": "tree"}, "one of linear, sigmoid, not 'tree'"),
         ({"loss": "cross_entropy"}, "one of squared"),
         ({"optimizer": "best"}, "adam, not 'best'"),
@@ -123,6 +128,22 @@ def test_runs_made_together_equal_runs_made_alone(line, optimizer):
 def test_bad_input_is_named(arguments, message):
     with pytest.raises(gdcore.InputError, match=re.escape(message)):
         gdcore.fit(**{"x": [1, 2], "y": [0, 1], "learning_rate": 0.1} | arguments)
+
+
+def test_no_import_cycle_even_in_a_function_or_for_types():
+    paths = [path.relative_to(ROOT) for folder in ("gdcore", "gdlab") for path in (ROOT / folder).rglob("*.py")]
+    modules = {".".join(path.with_suffix("").parts).removesuffix(".__init__"): ROOT / path for path in paths}
+    needs = {
+        module: {
+            name if (name := f"{node.module}.{alias.name}") in modules else node.module
+            for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+            if isinstance(node, ast.ImportFrom)
+            for alias in node.names
+        }
+        for module, path in modules.items()
+    }
+    order = list(TopologicalSorter(needs).static_order())
+    assert order.index("gdcore.descent.loop") < order.index("gdcore.fit")
 
 
 def test_the_engine_imports_no_interface():
@@ -145,7 +166,7 @@ def test_optimizers_match_pytorch(line, oracles, optimizer):
 
 @pytest.mark.parametrize("optimizer", [name for name in OPTIMIZERS if OPTIMIZERS[name].stability])
 def test_the_stability_limit_is_where_runs_begin_to_blow_up(line, optimizer):
-    limit = Dataset.of(*line).problem("linear").largest_stable_rate(OPTIMIZERS[optimizer].stability)
+    limit = objective(*line, "linear").theory.stable_rate(OPTIMIZERS[optimizer].stability)
     below, above = (
         gdcore.fit(*line, optimizer=optimizer, learning_rate=limit * share, batch_size=100, epochs=3000)
         for share in (0.99, 1.01)

@@ -5,13 +5,9 @@ import shlex
 import shutil
 import tomllib
 
-from conftest import ROOT, two_classes
+from conftest import ROOT, examples, two_classes
 
 from gdlab.experiments import Experiment
-
-
-def examples(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.DOTALL)
 
 
 def test_the_python_examples(monkeypatch):

@@ -7,7 +7,7 @@ from pytest import approx
 from sklearn.linear_model import LogisticRegression
 
 import gdcore
-from gdcore.optimizers import OPTIMIZERS
+from gdcore.descent.optimizers import OPTIMIZERS
 
 
 def awkward_x(random, rows):

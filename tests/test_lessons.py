@@ -2,11 +2,10 @@
 
 import numpy as np
 import pytest
-from conftest import DATA
+from conftest import DATA, objective
 from pytest import approx
 
 import gdcore
-from gdcore.dataset import Dataset
 
 FRUIT = {"model": "sigmoid", "loss": "squared", "learning_rate": 2, "batch_size": 2}
 
@@ -18,9 +17,9 @@ def test_green_fractions(public, fruit):
 
 
 def test_fruit_loss_and_gradient(fruit):
-    problem, start = Dataset.of(*fruit).problem("sigmoid", "squared"), np.array([10.0, 10.0])
-    assert 2 * problem.loss(start) == approx(0.5884527485015089, abs=1e-14)
-    assert problem.gradient(start) == approx([-0.12070981290587345, 0.13704516960496346], abs=1e-14)
+    target, start = objective(*fruit, "sigmoid", "squared"), np.array([10.0, 10.0])
+    assert 2 * target.loss(start) == approx(0.5884527485015089, abs=1e-14)
+    assert target.gradient(start) == approx([-0.12070981290587345, 0.13704516960496346], abs=1e-14)
 
 
 def test_fruit_after_100_steps(fruit):
@@ -51,10 +50,10 @@ def test_line_matches_r_in_every_epoch(line):
 
 
 def test_line_least_squares_and_stable_rate(line):
-    problem = Dataset.of(*line).problem("linear")
-    assert problem.optimum.params == approx([-0.00310570282793403, 1.04397184549503774], abs=1e-14)
-    assert problem.optimum.loss == approx(0.0418122318841207, abs=1e-15)
-    assert problem.largest_stable_rate() == approx(0.99978, abs=5e-6)
+    target = objective(*line, "linear")
+    assert target.theory.optimum == approx([-0.00310570282793403, 1.04397184549503774], abs=1e-14)
+    assert target.theory.lowest_loss == approx(0.0418122318841207, abs=1e-15)
+    assert target.theory.stable_rate() == approx(0.99978, abs=5e-6)
 
 
 @pytest.mark.parametrize(

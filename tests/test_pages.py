@@ -52,7 +52,7 @@ def words(app):
 
 
 def current_run(app):
-    return app.session_state["visit"].remembered["take"][1].run
+    return app.session_state["visit"].remembered["playback"][1].run
 
 
 def test_it_opens_on_the_fruit_lesson():
@@ -154,7 +154,7 @@ def test_a_table_from_upload_to_prediction():
     upload(app, "Upload CSV", {"empty.csv": b"x,y\n"})
     assert "No numbers" in app.error[0].value and "5 rows used" in words(app)
     widget(app.toggle, "Standardise").set_value(False)
-    assert current_run(run(app)).problem.condition_number > 50
+    assert current_run(run(app)).objective.theory.condition_number > 50
     widget(app.selectbox, "y (").select("passed")
     assert "y is **1** for yes" in words(run(app)) and current_run(app).settings.model == "sigmoid"
 
@@ -169,7 +169,7 @@ def test_a_link_to_a_table_asks_for_it_and_then_applies():
 
 def test_racers_keep_their_letters():
     app = open_page("race", data="Line", run2="adam,0.1,5", run5="sgd,3,100")
-    runs = app.session_state["visit"].remembered["take"][1][0]
+    runs = app.session_state["visit"].remembered["playback"][1][0]
     assert {letter: one.status == "diverged" for letter, one in runs.items()} == {"B": False, "E": True}
     widget(app.button, "Remove B").click()
     assert [box.label for box in run(app).selectbox if "Optimizer" in box.label] == ["Optimizer E"]

@@ -9,30 +9,32 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import vl_convert
+from conftest import objective, printed_by
 from pytest import approx
 
 import gdcore
-from gdcore.charts.film import film_of
+from gdcore.analysis import export
+from gdcore.analysis.cure import find_cure
+from gdcore.analysis.diagnosis import diagnose
+from gdcore.analysis.script import script
+from gdcore.analysis.sketch import landscape_of
+from gdcore.analysis.sweep import gradient_noise, sweep
+from gdcore.analysis.wording import formula
+from gdcore.charts.animation import animate
 from gdcore.charts.lesson import charts_of
-from gdcore.charts.race import race_film
-from gdcore.dataset import Dataset
-from gdcore.losses import LOSSES
-from gdcore.models import MODELS
-from gdcore.optimizers import OPTIMIZERS
-from gdcore.settings import Settings
-from gdcore.study import export
-from gdcore.study.diagnosis import diagnose, find_cure
-from gdcore.study.landscape import Landscape
-from gdcore.study.sweep import gradient_noise, sweep
-from gdcore.study.wording import formula
-from gdcore.training import train
+from gdcore.charts.race import animate_race
+from gdcore.data.dataset import Dataset
+from gdcore.descent.optimizers import OPTIMIZERS
+from gdcore.fit import train
+from gdcore.models.catalogue import MODELS
+from gdcore.models.fitting import FitSettings
 from gdlab.experiments import experiments
 from gdlab.lessons import built_in
 from gdlab.server.budget import affordable
 from gdlab.state.address import suitable_models
 from gdlab.views.arithmetic import step_sums
 
-OBJECTIVES = [(model, loss) for model in LOSSES for loss in LOSSES[model]]
+OBJECTIVES = [(name, loss) for name, model in MODELS.items() for loss in model.losses]
 MANY = "All apples and bananas"
 
 
@@ -45,10 +47,10 @@ def random_run(seed):
     random = np.random.default_rng(seed)
     lesson = random.choice(list(built_in().values()))
     model = str(random.choice(suitable_models(lesson)))
-    settings = Settings(
+    settings = FitSettings(
         model,
-        str(random.choice(list(LOSSES[model]))),
-        str(random.choice(list(OPTIMIZERS))),
+        str(random.choice(list(MODELS[model].losses))),
+        optimizer=str(random.choice(list(OPTIMIZERS))),
         rate=10 ** random.uniform(-5, 3),
         batch_size=int(random.choice([1, 2, 10, 97, 5000])),
         epochs=int(random.choice([1, 7, 60])),
@@ -60,40 +62,44 @@ def random_run(seed):
 
 @pytest.mark.parametrize(("model", "loss"), OBJECTIVES)
 def test_the_surface_and_profiles_match_brute_force(model, loss):
-    problem = built_in()[MANY].data.problem(model, loss)
-    landscape, view = Landscape(problem), ((0, 20), (0, 15))
+    target = objective(built_in()[MANY].data.x, built_in()[MANY].data.y, model, loss)
+    landscape, view = landscape_of(target), ((0, 20), (0, 15))
     surface = landscape.surface(view)
-    assert [surface[0, -1], surface[-1, 0]] == approx([problem.loss(np.array(p)) for p in ((20, 0), (0, 15))], rel=0.01)
+    assert [surface[0, -1], surface[-1, 0]] == approx([target.loss(np.array(p)) for p in ((20, 0), (0, 15))], rel=0.01)
     for axis in (0, 1):
         for value, lowest in zip(*landscape.profile(axis, view, count=4), strict=True):
             others = np.linspace(-45, 45, 3001)
             points = np.insert(others[None], axis, value, axis=0)
-            brute = problem.cost.value(problem.design @ points, problem.y[:, None]).mean(axis=0).min()
+            brute = target.row_loss.value(target.inputs @ points, target.y[:, None]).mean(axis=0).min()
             assert lowest == approx(brute, rel=0.02)
 
 
 @pytest.mark.parametrize(("name", "batch"), [("Line", 7), ("Line", 100), (MANY, 40), (MANY, 300), (MANY, 5000)])
 def test_frames_show_the_step_that_was_taken(name, batch):
     run = lesson_run(name, batch_size=batch, epochs=3)
-    film = film_of(run, Landscape(run.problem))
+    animation = animate(run, landscape_of(run.objective))
     for k, rows in enumerate(run.batches()):
-        frame, point = film.frame(k), run.path[k]
+        frame, point = animation.frame(k), run.path[k]
         assert [frame["p0"], frame["p1"], frame["new0"], frame["new1"]] == [*point, *run.path[k + 1]]
-        assert [frame["gradient0"], frame["gradient1"]] == approx(run.problem.gradient(point, rows))
-        assert [frame["loss"], frame["batch_loss"]] == approx([run.problem.loss(point), run.problem.loss(point, rows)])
+        assert [frame["gradient0"], frame["gradient1"]] == approx(run.objective.gradient(point, rows))
+        assert [frame["loss"], frame["batch_loss"]] == approx(
+            [run.objective.loss(point), run.objective.loss(point, rows)]
+        )
         assert (frame["epoch"] - 1) * frame["batches"] + frame["batch"] == frame["next"] == k + 1
-        moved = point + np.array([film.scene["offsets0"][13], 0])
-        assert frame["slice0"][13] * film.scene["panel_domain"][1] == approx(run.problem.loss(moved, rows), rel=0.02)
-        assert rows is None or film.scene["pool_x"][frame["rows"][0]] == run.data.x[rows[0], 0]
+        moved = point + np.array([animation.scene["offsets0"][13], 0])
+        assert frame["slice0"][13] * animation.scene["panel_domain"][1] == approx(
+            run.objective.loss(moved, rows), rel=0.02
+        )
+        assert rows is None or animation.scene["pool_x"][frame["rows"][0]] == run.data.x[rows[0], 0]
 
 
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)
 def test_the_arithmetic_on_the_page_adds_up(optimizer):
     run = lesson_run("Line", optimizer=optimizer, epochs=1)
-    frame = film_of(run, Landscape(run.problem)).frame(4)
+    frame = animate(run, landscape_of(run.objective)).frame(4)
     html = re.sub(r'<span class="value" data-name="(\w+)".*?</span>', lambda m: f"({frame[m[1]]})", step_sums(run))
     sums = re.findall(r"<div>[\w ]+ = ([^=]+) = \(([^()]+)\)</div>", re.sub(r"</?span[^>]*>", "", html))
-    assert len(sums) == 2 * (1 + len(OPTIMIZERS[optimizer].memory))
+    assert len(sums) == 2 * (1 + len(OPTIMIZERS[optimizer].equations))
     for written, result in sums:
         python = written.translate(str.maketrans({"×": "*", "−": "-", "²": "**2", "^": "**", "√": "sqrt"}))
         assert eval(python, {"sqrt": np.sqrt}) == approx(float(result), rel=1e-5)
@@ -104,7 +110,7 @@ def test_the_browsers_curve_is_the_engines(model):
     curve = model.curve.format(1.5, 0.25, x=0.7)
     spec = {"data": {"values": [{}]}, "mark": {"type": "text", "text": {"expr": f"'=' + {curve} + '='"}}}
     drawn = re.search(r">=(.+?)=<", vl_convert.vegalite_to_svg(spec))[1]
-    assert float(drawn) == approx(model.activate(model.design(np.array([[0.7]])) @ [1.5, 0.25])[0])
+    assert float(drawn) == approx(model.activate(model.inputs(np.array([[0.7]])) @ [1.5, 0.25])[0])
 
 
 def test_still_charts_draw_without_streamlit(line):
@@ -117,13 +123,13 @@ def test_still_charts_draw_without_streamlit(line):
 @pytest.mark.parametrize("seed", range(120))
 def test_any_run_is_drawn_judged_truly_and_cured(seed):
     lesson, run = random_run(seed)
-    film, diagnosis = film_of(run, lesson.landscape(run.settings)), diagnose(run)
-    json.dumps(film.scene, allow_nan=False)
-    assert all(np.isfinite(column).all() for column in film.frames.values())
+    animation, diagnosis = animate(run, lesson.landscape(run.settings)), diagnose(run)
+    json.dumps(animation.scene, allow_nan=False)
+    assert all(np.isfinite(column).all() for column in animation.frames.values())
     assert not re.search(r"\b(nan|inf)\b", diagnosis.sentence)
     for axis in (0, 1):
-        low, high = film.scene[f"domain{axis}"]
-        assert low <= run.history.path[:, axis].min() and run.history.path[:, axis].max() <= high
+        low, high = animation.scene[f"domain{axis}"]
+        assert low <= run.points[:, axis].min() and run.points[:, axis].max() <= high
     if run.status == "converged":
         x, y = run.data.x[:, 0], run.data.y
         if run.settings.model == "linear":
@@ -135,7 +141,7 @@ def test_any_run_is_drawn_judged_truly_and_cured(seed):
             assert lesson.name == MANY and run.loss <= 1.01 * gdcore.fit(x, y, "sigmoid", loss=run.settings.loss).loss
     if not diagnosis.is_healthy:
         cured = find_cure(run, lambda settings: train(run.data, affordable(settings, len(run.data), share=0.2)[0]))
-        assert cured.status == "converged" or cured.accuracy(run.data) == 1
+        assert cured.status == "converged" or cured.accuracy(run.data.x, run.data.y) == 1
 
 
 @pytest.mark.parametrize(
@@ -170,45 +176,43 @@ def test_lessons_end_well_at_their_defaults(name):
 
 
 def test_a_sweep_matches_single_runs(line):
-    data, settings = Dataset.of(*line), Settings(epochs=30, start=(-0.5, 1.4))
-    cells = {(cell.rate, cell.batch_size): cell for cell in sweep(data, settings, [1e-4, 0.1, 2], [10, 100])}
+    data, settings = Dataset.of(*line), FitSettings(epochs=30, start=(-0.5, 1.4))
+    cells = {
+        (cell.rate, cell.batch_size): cell for cell in sweep(objective(*line), settings, [1e-4, 0.1, 2], [10, 100])
+    }
     alone = [train(data, replace(settings, rate=0.1, seed=seed)) for seed in range(3)]
     assert cells[0.1, 10].loss == approx(np.median([run.loss for run in alone]))
-    assert cells[0.1, 10].steps == np.median([10 * (1 + np.argmax(r.epoch_loss <= 1.01 * 0.0418122319)) for r in alone])
+    shown = alone[cells[0.1, 10].seed]
+    losses = ((shown.path[:, :1] + shown.path[:, 1:] * line[0] - line[1]) ** 2).mean(axis=1)
+    assert (cells[0.1, 10].loss, cells[0.1, 10].steps) == (approx(shown.loss), np.argmax(losses <= 1.01 * 0.0418122319))
     assert (cells[2, 100].diverged, cells[2, 100].loss, cells[1e-4, 100].steps) == (3, None, None)
 
 
 def test_gradient_noise_follows_theory(line):
-    problem = Dataset.of(*line).problem("linear")
-    noise = [gradient_noise(problem, np.array([-0.5, 1.4]), size, seed=0) for size in (1, 10, 50, 100)]
+    target = objective(*line, "linear")
+    noise = [gradient_noise(target, np.array([-0.5, 1.4]), size, seed=0) for size in (1, 10, 50, 100)]
     assert [measured for measured, _ in noise] == approx([expected for _, expected in noise], rel=0.15)
     assert noise[0][0] > noise[1][0] > noise[2][0] > noise[3][0] == 0
 
 
 def test_the_race_axis_decides_who_is_ahead():
     runs = {"A": lesson_run("Line", rate=0.1, epochs=5), "D": lesson_run("Line", rate=0.1, epochs=5, batch_size=100)}
-    by_steps, by_rows = (race_film(runs, Landscape(runs["A"].problem), axis) for axis in ("steps", "rows"))
+    by_steps, by_rows = (animate_race(runs, landscape_of(runs["A"].objective), axis) for axis in ("steps", "rows"))
     assert by_steps.frame(3)["p0"] == [runs["A"].path[3, 0], runs["D"].path[3, 0]]
     assert by_rows.frame(10)["p0"] == [runs["A"].path[10, 0], runs["D"].path[1, 0]]
-
-
-def printed_by(script, capsys):
-    exec(script, {})
-    assert re.findall(r"^(?:import|from) (\w+)", script, re.MULTILINE) == ["numpy"]
-    return [float(line.split("=")[1]) for line in capsys.readouterr().out.splitlines()]
 
 
 @pytest.mark.parametrize(("model", "loss"), OBJECTIVES)
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)
 def test_the_script_prints_the_same_parameters(model, loss, optimizer, capsys):
     run = lesson_run(MANY, model=model, loss=loss, optimizer=optimizer, rate=0.05, epochs=4, seed=3)
-    assert printed_by(export.script(run), capsys) == approx(run.params, abs=1e-9)
+    assert printed_by(script(run), capsys) == approx(run.params, abs=1e-9)
 
 
 @pytest.mark.parametrize("changes", [{"rate": None, "standardise": True}, {"rate": 0.001, "batch_size": 7}])
 def test_the_script_of_an_automatic_or_diverged_run(changes, capsys):
     run = lesson_run("Line in awkward units", **changes)
-    assert printed_by(export.script(run), capsys) == approx(run.params, abs=1e-9)
+    assert printed_by(script(run), capsys) == approx(run.params, abs=1e-9)
 
 
 def test_every_step_as_csv():

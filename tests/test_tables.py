@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 from gdcore import InputError
-from gdcore.tables import read_table, reading, select
+from gdcore.data.tables import read_table, reading, select
 
 X, Y = [1250.5, 990.25, 2100.125, -3.0], [12000.25, 9100.0, 1234567.5, 0.5]
 CLEAN = "Größe,price\n1250.5,12000.25\n990.25,9100\n2100.125,1234567.5\n-3,0.5\n"

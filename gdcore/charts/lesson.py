@@ -2,14 +2,14 @@
 
 import altair as alt
 
+from gdcore.analysis.sketch import landscape_of
+from gdcore.charts.animation import animate
 from gdcore.charts.colours import BALL, BATCH, BEST, INK, MODEL, MUTED, SURFACE
-from gdcore.charts.film import film_of
 from gdcore.charts.marks import Key, axes, figure, legend, moment, rows, still
 from gdcore.charts.scene import NO_ROW
 from gdcore.errors import InputError, Range
-from gdcore.models import Model
-from gdcore.run import Run
-from gdcore.study.landscape import Landscape
+from gdcore.models.catalogue import Model
+from gdcore.run import Fit
 
 TALL, SHORT = 400, 300
 SCALE_ROOM = 66  # for the surface's colour scale
@@ -17,15 +17,17 @@ ARROW = "M-.035,-.2V-.72H-.14L0,-1L.14,-.72H.035V-.2Z"  # points up, from just o
 STEPPING = "isValid(now.gradient0)"  # false while the ball is being dragged
 
 
-def charts_of(run: Run, frame: int = -1) -> dict[str, alt.LayerChart]:
+def charts_of(run: Fit, frame: int = -1) -> dict[str, alt.LayerChart]:
     """The five charts at one frame, for a notebook or a file."""
-    if run.data.x.shape[1] != 1:
-        raise InputError(f"The charts need one x column, not {run.data.x.shape[1]}.")
-    film = film_of(run, Landscape(run.problem))
-    Range("frame", -len(film), len(film) - 1, whole=True).check(frame)
-    has_best, standardised = run.exact_params is not None, run.settings.standardise
-    charts = lesson_charts(run.problem.model, run.data.x_name, run.data.y_name, has_best, standardised=standardised)
-    return {name: still(chart, film, frame) for name, chart in charts.items()}
+    if not isinstance(run, Fit):
+        raise InputError("These charts show a model on data, so they need a run from `fit`.")
+    if (shape := (run.data.x.shape[1], len(run.names))) != (1, 2):
+        raise InputError(f"The charts need one x column and two parameters, not {shape[0]} and {shape[1]}.")
+    animation = animate(run, landscape_of(run.objective))
+    Range("frame", -len(animation), len(animation) - 1, whole=True).check(frame)
+    has_best, standardised = run.exact_params is not None, run.objective.scaling is not None
+    charts = lesson_charts(run.objective.model, run.data.x_name, run.data.y_name, has_best, standardised=standardised)
+    return {name: still(chart, animation, frame) for name, chart in charts.items()}
 
 
 def lesson_charts(
@@ -38,12 +40,13 @@ def lesson_charts(
     draggable: bool = False,
 ) -> dict[str, alt.LayerChart]:
     names = parameter_titles(model, standardised)
+    first, second = model.parameters
     return {
         "fit": fit_chart(model, x_name, y_name, has_best),
         "surface": surface_chart(names, has_best, draggable),
         "loss": loss_chart(held_out),
-        "panel0": parameter_chart(0, model.parameters[0], names[0]),
-        "panel1": parameter_chart(1, model.parameters[1], names[1]),
+        "panel0": parameter_chart(0, first, names[0]),
+        "panel1": parameter_chart(1, second, names[1]),
     }
 
 
@@ -53,7 +56,8 @@ def parameter_titles(model: Model, standardised: bool) -> list[str]:
 
 def fit_chart(model: Model, x_name: str, y_name: str, has_best: bool) -> alt.LayerChart:
     def curve(first: str, second: str) -> str:
-        return model.curve.format(first, second, x="((datum.x - fixed.x_mean) * fixed.x_scale)")
+        row = "(fixed.to_data_units ? fixed.to_data_units[{k}][0] * {0} + fixed.to_data_units[{k}][1] * {1} : 0)"
+        return model.curve.format(*(row.format(first, second, k=k) for k in (0, 1)), x="datum.x")
 
     on, current = axes(x_name, "x_domain", y_name, "y_domain"), curve("now.p0", "now.p1")
     batch = (
@@ -67,7 +71,7 @@ def fit_chart(model: Model, x_name: str, y_name: str, has_best: bool) -> alt.Lay
     )
     marked = rows(x="fixed.marked_x", label="fixed.marked_label").transform_calculate(y=current)
     key: Key = [("data", MUTED, "dot"), ("this batch and its errors", BATCH, "dot"), ("the model now", MODEL, "line")]
-    key += [("least squares" if model.name == "linear" else "best fit", BEST, "dashes")] * has_best
+    key += [(model.best_name, BEST, "dashes")] * has_best
     return figure(
         "The fit",
         "The data, the model's curve at this step, and the errors of the rows in this step's batch.",

@@ -4,7 +4,7 @@ from typing import Any
 
 import altair as alt
 
-from gdcore.charts.film import Film
+from gdcore.charts.animation import Animation
 
 SHAPES = {
     "line": "M-1.4,-.2H1.4V.2H-1.4Z",
@@ -102,9 +102,9 @@ def figure(
     return listening
 
 
-def still(chart: alt.LayerChart, film: Film, index: int = -1) -> alt.LayerChart:
+def still(chart: alt.LayerChart, animation: Animation, index: int = -1) -> alt.LayerChart:
     """The chart at one frame, needing no player."""
-    values = {"fixed": film.scene, "now": film.frame(index)}
+    values = {"fixed": animation.scene, "now": animation.frame(index)}
     params = [alt.param(name=name, value=value).param for name, value in values.items()]
     fixed: alt.LayerChart = chart.properties(params=params)
     return fixed

@@ -7,12 +7,12 @@ from typing import Any
 import altair as alt
 import numpy as np
 
+from gdcore.analysis.sweep import Cell, best_cell
 from gdcore.arrays import Array
 from gdcore.charts.colours import BALL, BATCH, BEST, INK, MODEL, MUTED, SURFACE
 from gdcore.charts.scene import drawn_rows
 from gdcore.photos.classes import OTHER_THINGS
-from gdcore.run import Run
-from gdcore.study.sweep import Cell
+from gdcore.run import Fit
 
 MEASURES = {"loss": "Final loss", "steps": "Steps to get within 1% of the best"}
 BELOW = alt.Legend(title=None, orient="bottom", offset=4)
@@ -28,11 +28,14 @@ def sweep_chart(cells: list[Cell], measure: str, limit: float | None) -> alt.Lay
     middles = np.sqrt(np.multiply(rates[1:], rates[:-1])).tolist()
     edges = [rates[0] / 1.5, *middles, rates[-1] * 1.5]
     records: list[dict[str, Any]] = []
+    best = best_cell(cells)
     for cell in cells:
         value, k = getattr(cell, measure), rates.index(cell.rate)
         sign = "×" if cell.loss is None else "·" if value is None else "!" if cell.diverged else ""
         records.append(asdict(cell) | {"left": edges[k], "right": edges[k + 1], "sign": sign})
-        records[-1]["value"] = None if value is None else max(value, 1e-30)
+        records[-1]["steps_text"] = "never there" if cell.steps is None else f"{cell.steps:,}"
+        records[-1]["value"] = None if value is None else max(value, 1e-30 if measure == "loss" else 1)
+        records[-1]["is_best"] = cell is best
     values = [record["value"] for record in records if record["value"]] or [1]
     domain = [min(values), max(float(np.quantile(values, 0.9)), 1.01 * min(values))]
 
@@ -45,7 +48,8 @@ def sweep_chart(cells: list[Cell], measure: str, limit: float | None) -> alt.Lay
     tips = [alt.Tooltip("rate:Q", format="~g"), alt.Tooltip("batch_size:O", title="batch size")]
     tips += [
         alt.Tooltip("loss:Q", format=".4~g"),
-        alt.Tooltip("steps:Q"),
+        alt.Tooltip("steps_text:N", title="steps"),
+        alt.Tooltip("seed:N"),
         alt.Tooltip("diverged:Q", title="seeds diverged"),
     ]
     squares = table.encode(
@@ -57,6 +61,7 @@ def sweep_chart(cells: list[Cell], measure: str, limit: float | None) -> alt.Lay
         .mark_rect(stroke="white", aria=False)
         .encode(color=alt.Color("value:Q", scale=colours, legend=guide)),
         table.mark_text(color=INK, fontSize=15, dx=-5, aria=False).encode(x="rate:Q", y=down, text="sign:N"),
+        squares.transform_filter("datum.is_best").mark_rect(fillOpacity=0, stroke=BEST, strokeWidth=5, aria=False),
         squares.mark_rect(fillOpacity=0, cursor="pointer")
         .encode(tooltip=tips)
         .add_params(alt.selection_point("cell", fields=["rate", "batch_size"])),
@@ -90,7 +95,7 @@ def noise_chart(noise: dict[int, tuple[float, float]]) -> alt.LayerChart:
     )
 
 
-def residual_chart(run: Run) -> alt.LayerChart:
+def residual_chart(run: Fit) -> alt.LayerChart:
     rows = drawn_rows(run.data)
     x, errors = run.data.x[rows, 0], run.data.y[rows] - run.predict(run.data.x[rows])
     records = [{"x": a, "error": b} for a, b in zip(x.tolist(), errors.tolist(), strict=True)]

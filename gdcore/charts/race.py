@@ -5,31 +5,26 @@ from typing import Any
 import altair as alt
 import numpy as np
 
-from gdcore.arrays import Array, early_and_spread
+from gdcore.analysis.landscape import Landscape
+from gdcore.analysis.race import AXES, effort
+from gdcore.analysis.status import has_diverged
+from gdcore.arrays import early_and_spread
+from gdcore.charts.animation import Animation
 from gdcore.charts.colours import INK, RACERS
-from gdcore.charts.film import Film
 from gdcore.charts.lesson import SCALE_ROOM, terrain
 from gdcore.charts.marks import axes, figure, rows
 from gdcore.charts.scene import log_domain, plain, surface_scene
-from gdcore.run import Run
-from gdcore.study.landscape import Landscape, view_of
+from gdcore.run import Fit
 
 LETTERS = "ABCDEF"
 DASHES = ([1, 0], [7, 3], [2, 2], [9, 3, 2, 3], [4, 4], [12, 3])
-AXES = {"steps": "steps", "rows": "rows seen"}
 MAX_TICKS, MAX_PATH = 1200, 200
 
 
-def effort(run: Run, axis: str) -> Array:
-    """The steps taken, or the rows seen, at each point of the path."""
-    per_step = 1 if axis == "steps" else len(run.data) / run.history.epoch_batches[0]
-    return run.steps * float(per_step)
-
-
-def race_film(runs: dict[str, Run], landscape: Landscape, axis: str) -> Film:
+def animate_race(runs: dict[str, Fit], landscape: Landscape, axis: str) -> Animation:
     """`runs` are named by letter. A run that diverged leaves the view, so that the others can still be seen."""
-    paths = [run.history.path[: 2 if run.status == "diverged" else None] for run in runs.values()]
-    scene, grid = surface_scene(landscape, view_of(paths, landscape.problem))
+    paths = [run.points[: 2 if has_diverged(run) else None] for run in runs.values()]
+    scene, grid = surface_scene(landscape, landscape.view(paths))
     efforts = [effort(run, axis) for run in runs.values()]
     ticks = np.unique(np.concatenate(efforts))
     ticks = ticks[early_and_spread(len(ticks), MAX_TICKS)]
@@ -39,8 +34,7 @@ def race_film(runs: dict[str, Run], landscape: Landscape, axis: str) -> Film:
         reached = np.searchsorted(spent, ticks, side="right") - 1
         shown = early_and_spread(len(spent), MAX_PATH)
         now, line = (
-            np.column_stack([run.history.path[k], spent[k], landscape.loss(run.history.path[k])])
-            for k in (reached, shown)
+            np.column_stack([run.points[k], spent[k], landscape.loss(run.points[k])]) for k in (reached, shown)
         )
         moving.append(now)
         lines.append(np.column_stack([line, np.full(len(shown), LETTERS.index(letter))]))
@@ -56,7 +50,7 @@ def race_film(runs: dict[str, Run], landscape: Landscape, axis: str) -> Film:
     frames = {"p0": balls[..., 0], "p1": balls[..., 1], "spent": balls[..., 2], "loss": balls[..., 3]}
     epoch = ticks / max(1, ticks[-1]) * max(len(run.epoch_loss) for run in runs.values())
     counters = {"taken": ticks.round().astype(np.uint32), "epoch": epoch.astype(np.uint32)}
-    return Film(plain(scene), {**frames, **counters}, grid)
+    return Animation(plain(scene), {**frames, **counters}, grid)
 
 
 def race_charts(names: list[str], axis: str) -> dict[str, alt.LayerChart]:

@@ -2,19 +2,19 @@
 
 import base64
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from gdcore.analysis.landscape import Landscape, View
 from gdcore.arrays import Array, Indices, early_and_spread, spread
 from gdcore.charts.colours import SURFACE
-from gdcore.dataset import Dataset
-from gdcore.run import Run
-from gdcore.study.landscape import Landscape, View
-from gdcore.study.steps import Steps
+from gdcore.data.dataset import Dataset
+from gdcore.descent.batches import Batch
+from gdcore.run import Fit
 
 MAX_POINTS = 500  # rows drawn in a chart
 MAX_HIGHLIGHTED = 20  # of a batch, when the rows are too many to draw
@@ -43,7 +43,7 @@ def surface_scene(landscape: Landscape, view: View) -> tuple[Scene, Array]:
     image = Image.fromarray(np.asarray(smooth).clip(0, len(SURFACE) - 1).astype(np.uint8))
     image.putpalette(bytes.fromhex("".join(SURFACE).replace("#", "")))
     image.save(file := io.BytesIO(), "PNG", compress_level=1)
-    best = landscape.problem.optimum.params
+    best = theory.optimum if (theory := landscape.objective.theory) else None
     scene = {
         "surface": [data_url(file.getvalue())],
         "surface_ticks": [low, float(np.sqrt(low) * np.sqrt(high)), high],
@@ -64,30 +64,29 @@ def log_domain(losses: Sequence[Array]) -> list[float]:
     return [max(float(values.min()), high * 1e-12) / 1.3, high * 1.3]
 
 
-def path_scene(run: Run) -> Scene:
-    shown = early_and_spread(len(run.history.path), MAX_PATH)
-    return {"path0": run.history.path[shown, 0], "path1": run.history.path[shown, 1], "path_step": run.steps[shown]}
+def path_scene(run: Fit) -> Scene:
+    shown = early_and_spread(len(run.points), MAX_PATH)
+    return {"path0": run.points[shown, 0], "path1": run.points[shown, 1], "path_step": run.steps[shown]}
 
 
-def loss_scene(run: Run, steps: Steps, loss: Array, test: Dataset | None) -> Scene:
-    history, progress = run.history, steps.progress
-    shown = early_and_spread(len(history.epoch_loss) + 1, MAX_PATH)
+def loss_scene(run: Fit, frames: Mapping[str, NDArray[Any]], test: Dataset | None) -> Scene:
+    progress, batch_loss = frames["progress"], frames["batch_loss"]
+    shown = early_and_spread(len(run.losses), MAX_PATH)
     epochs = np.minimum(shown, progress[-1])
-    by_epoch = history.losses[shown]
-    noisy = np.flatnonzero(steps.batches[:-1] > 1)
+    by_epoch = run.losses[shown]
+    noisy = np.flatnonzero(frames["batches"][:-1] > 1)
     held_out = np.zeros(0)
     if test:
-        ends = history.path[np.searchsorted(history.steps, history.boundaries[shown])]
-        design = run.design(test.x)
-        held_out = np.array([run.problem.cost.value(design @ point, test.y).mean() for point in ends])
-    domain = log_domain([by_epoch, loss, held_out, steps.batch_loss[noisy].clip(min=by_epoch.min() / 30)])
+        ends = run.points[np.searchsorted(run.steps, run.boundaries[shown])]
+        held_out = np.array(list(map(run.objective.on(test.x, test.y).loss, ends)))
+    domain = log_domain([by_epoch, frames["loss"], held_out, batch_loss[noisy].clip(min=by_epoch.min() / 30)])
     return {
         "epochs": epochs,
         "epoch_loss": by_epoch.clip(min=domain[0]),
         "test_epochs": epochs[: len(held_out)],
         "test_loss": held_out.clip(min=domain[0]),
         "batch_epochs": progress[noisy].round(4),
-        "batch_loss": steps.batch_loss[noisy].clip(min=domain[0]),
+        "batch_loss": batch_loss[noisy].clip(min=domain[0]),
         "epoch_domain": [0, max(float(progress[-1]), 1e-3)],
         "loss_domain": domain,
     }
@@ -101,30 +100,29 @@ def drawn_rows(data: Dataset) -> Indices:
     return np.union1d(np.random.default_rng(0).choice(len(data), MAX_POINTS - 4, replace=False), extremes)
 
 
-def data_scene(run: Run, steps: Steps) -> tuple[Scene, NDArray[np.uint16]]:
+def data_scene(run: Fit, dealt: list[Batch]) -> tuple[Scene, NDArray[np.uint16]]:
     """The rows behind the curve, and for each frame the ones to highlight, as positions in a pool of rows."""
-    data, scaling, drawn = run.data, run.problem.scaling, drawn_rows(run.data)
+    data, scaling, drawn = run.data, run.objective.scaling, drawn_rows(run.data)
     x, most = data.x[:, 0], 100 if len(data) <= MAX_POINTS else MAX_HIGHLIGHTED
     everything = drawn[spread(len(drawn), most)]
-    batches = [everything if rows is None else rows[:most] for rows in steps.rows[:-1]]
-    batches.append(everything if steps.batches[-1] == 1 else everything[:0])
+    batches = [everything if rows is None else rows[:most] for rows in dealt]
+    batches.append(everything if run.epoch_batches[-1] == 1 else everything[:0])
     pool, places = np.unique(np.concatenate(batches), return_inverse=True)
     lengths = np.array([len(batch) for batch in batches])
     highlighted = np.full((len(batches), max(1, lengths.max())), NO_ROW, np.uint16)
     highlighted[np.arange(highlighted.shape[1]) < lengths[:, None]] = places
 
-    x_domain = [0.0, 1.0] if data.row_name == "picture" else _padded(x[drawn])
-    bounded = np.isfinite(run.problem.model.y_range).all()
+    x_domain = list(data.x_range or _padded(x[drawn]))
+    model = run.objective.model
     return {
         "x": x[drawn],
         "y": data.y[drawn],
         "pool_x": x[pool],
         "pool_y": data.y[pool],
         "x_domain": x_domain,
-        "y_domain": [-0.1, 1.25] if bounded or data.classes else _padded(data.y[drawn]),
-        "curve_x": np.linspace(x_domain[0], x_domain[1], 81 if bounded else 2),
-        "x_mean": float(scaling.mean[0]) if scaling else 0,
-        "x_scale": float(scaling.matrix[0, 0]) if scaling else 1,
+        "y_domain": [-0.1, 1.25] if model.is_probability or data.classes else _padded(data.y[drawn]),
+        "curve_x": np.linspace(x_domain[0], x_domain[1], 2 if model.is_straight else 81),
+        "to_data_units": scaling.to_data_units if scaling else np.eye(2),
     }, highlighted
 
 

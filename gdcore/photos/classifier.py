@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from gdcore.arrays import Array
-from gdcore.models import sigmoid
+from gdcore.models.layers import sigmoid
 from gdcore.photos.mobilenet import MobileNet
 from gdcore.photos.neurons import unit
 from gdcore.photos.photo import Photo
 from gdcore.photos.transformer import softmax
-from gdcore.run import Run
+from gdcore.run import Fit
 
 PALETTE_REACH = 0.07  # how far a photo's palette may be from the nearest training picture's
 
@@ -87,7 +87,7 @@ class Classifier:
         return Verdict(best.name, chance)
 
 
-def green_verdict(photo: Photo, run: Run, palettes: Array) -> Verdict:
+def green_verdict(photo: Photo, run: Fit, palettes: Array) -> Verdict:
     """The answer of a sigmoid on the green fraction, trusted only on colours like its training pictures'."""
     if np.linalg.norm(palettes - photo.palette, axis=1).min() > PALETTE_REACH:
         on_white = np.median(palettes[:, 0]) > 0.1

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from gdcore.arrays import Array
-from gdcore.models import SIGMOID
 from gdcore.photos.neurons import Recipe, balanced, train_neurons, unit
 
 FEATURE_SETS = {"green": "Green", "colours": "Red, green and blue", "features": "Learned features"}
@@ -42,5 +41,5 @@ def examine(measured: Mapping[str, Array], kind: str, places: tuple[str, ...], e
     rows = balanced(labels)
     params, _ = train_neurons(x[rows], labels[rows, None].astype(float), Recipe(epochs))
     neuron = params[:, 0]
-    scores = {place: SIGMOID.design(inputs(measured, f"{place}_test", kind)) @ neuron for place in ("white", "shop")}
+    scores = {place: inputs(measured, f"{place}_test", kind) @ neuron[:-1] - neuron[-1] for place in ("white", "shop")}
     return {place: Exam(scores[place], measured[f"{place}_test_labels"], neuron) for place in scores}

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from gdcore.arrays import Array
-from gdcore.models import sigmoid
+from gdcore.models.layers import sigmoid
 from gdcore.photos.classifier import Verdict, log_odds
 from gdcore.photos.neurons import unit
 from gdcore.photos.produce import FRUITS, OTHER_PRODUCE

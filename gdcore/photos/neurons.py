@@ -6,14 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from gdcore.arrays import Array, Indices
-from gdcore.batches import Batch, Epoch, batch_count
-from gdcore.descent import descend
+from gdcore.descent.batches import Batch, Epoch, batch_count
+from gdcore.descent.loop import descend
+from gdcore.descent.optimizers import SGD
 from gdcore.errors import InputError
-from gdcore.losses import LOSSES
-from gdcore.models import SIGMOID
-from gdcore.optimizers import OPTIMIZERS
-from gdcore.problem import Problem
-from gdcore.trace import Trace
+from gdcore.models.catalogue import MODELS
+from gdcore.models.losses import CROSS_ENTROPY
+from gdcore.models.supervised import Supervised
 
 Progress = Callable[[float], object]  # told the share that is done
 MAX_STEPS, MAX_ROWS_SEEN = 100_000, 2_000_000
@@ -36,12 +35,15 @@ class Recipe:
         return epochs
 
 
-@dataclass(frozen=True, eq=False)
-class _Neurons(Problem):
-    own: Indices | None = None  # the rows that are not strangers
+class _Neurons(Supervised):
+    """Its loss leaves out the strangers, which come after the first `own` rows."""
 
-    def loss(self, params: Array, rows: Batch = None) -> Array:
-        return super().loss(params, self.own if rows is None else rows)
+    def __init__(self, x: Array, y: Array, own: int) -> None:
+        super().__init__(MODELS["sigmoid"], CROSS_ENTROPY, MODELS["sigmoid"].inputs(x), y)
+        self.own = Supervised(self.model, self.row_loss, self.inputs[:own], y[:own])
+
+    def loss(self, params: Array, batch: Batch = None) -> Array:
+        return self.own.loss(params) if batch is None else super().loss(params, batch)
 
 
 def unit(features: Array) -> Array:
@@ -61,7 +63,7 @@ def train_neurons(
     strangers = inputs[:0] if strangers is None else strangers
     centre = inputs.mean(axis=0)
     length = max(float(np.sqrt(inputs.var(axis=0).sum())), 1e-3)
-    design = SIGMOID.design((np.vstack([inputs, strangers]) - centre) / length)
+    x = (np.vstack([inputs, strangers]) - centre) / length
     wanted = np.vstack([targets, np.zeros((len(strangers), targets.shape[1]))])
     own, drawn = np.arange(len(inputs)), min(len(strangers), int(np.ceil(STRANGER_SHARE * len(inputs))))
     count = recipe.epochs_for(*targets.shape)
@@ -74,12 +76,10 @@ def train_neurons(
             rows = random.permutation(np.append(own, len(own) + random.permutation(len(strangers))[:drawn]))
             yield recipe.rate / (1 + 2 * done), np.array_split(rows, batch_count(len(rows), recipe.batch_size))
 
-    problem = _Neurons(SIGMOID, LOSSES["sigmoid"]["cross_entropy"], design, wanted, own=own)
-    trace = Trace(np.zeros((design.shape[1], targets.shape[1])), loss_limit=np.inf)
-    descend(problem, OPTIMIZERS["sgd"], epochs(), trace)
-    weights = trace.params[:-1] / length
-    losses = np.array([epoch.loss.mean() for epoch in trace.epochs])
-    return np.vstack([weights, trace.params[-1] + centre @ weights]), losses
+    start = np.zeros((x.shape[1] + 1, targets.shape[1]))
+    record = descend(_Neurons(x, wanted, len(own)), SGD, start, epochs())
+    weights = record.end[:-1] / length
+    return np.vstack([weights, record.end[-1] + centre @ weights]), record.epoch_loss.mean(axis=1)
 
 
 def balanced(labels: Indices, most: int = 10_000) -> Indices:

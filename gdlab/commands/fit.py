@@ -1,11 +1,11 @@
 import json
 from argparse import Namespace
 
-from gdcore.settings import Settings
-from gdcore.study.diagnosis import diagnose
-from gdcore.study.wording import formula, number
-from gdcore.tables import read_table, select
-from gdcore.training import train
+from gdcore.analysis.diagnosis import diagnose
+from gdcore.analysis.wording import formula, number
+from gdcore.data.tables import read_table, select
+from gdcore.fit import train
+from gdcore.models.fitting import FitSettings
 from gdlab.commands import printable, warn
 
 
@@ -17,7 +17,7 @@ def run(options: Namespace) -> int:
     chosen = select(table, options.x, options.y, decimal)
     data = chosen.data
     model = options.model or ("sigmoid" if data.classes else "linear")
-    fitted = train(data, Settings.automatic(len(data), model, loss=options.loss, seed=options.seed))
+    fitted = train(data, FitSettings.automatic(len(data), model, loss=options.loss, seed=options.seed))
 
     for row, reason in chosen.reasons[:20]:
         warn(f"left out row {row}: {reason}")
@@ -26,8 +26,8 @@ def run(options: Namespace) -> int:
     sentence = diagnose(fitted).sentence
     if options.json:
         result = {
-            "model": model,
-            "params": dict(zip(fitted.problem.model.parameters, fitted.params, strict=True)),
+            "model": fitted.settings.model,
+            "params": dict(zip(fitted.names, fitted.params, strict=True)),
             "loss": fitted.loss,
             "status": fitted.status,
             "rows_used": len(data),

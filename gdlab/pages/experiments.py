@@ -6,7 +6,7 @@ from gdcore.errors import Range
 from gdlab.experiments import Experiment, experiments
 from gdlab.state.address import Reader, within, write_settings
 from gdlab.state.visit import visit
-from gdlab.views import sidebar, stage
+from gdlab.views import playback, sidebar
 from gdlab.views.controls import shown
 from gdlab.views.shell import page
 
@@ -27,7 +27,7 @@ def show_outcome(experiment: Experiment, prediction: str) -> None:
         if st.button("Open this run in the lesson"):
             visit().go_to(write_settings(lesson, settings))
             st.switch_page(page("front"))
-    stage.show(stage.take_of(lesson, settings), draggable=False)
+    playback.show(playback.playback_of(lesson, settings), draggable=False)
 
 
 def main() -> None:

@@ -5,37 +5,38 @@ from typing import Any
 
 import streamlit as st
 
-from gdcore import settings as limits
+from gdcore.analysis.cure import stable_rate
+from gdcore.analysis.diagnosis import diagnose
+from gdcore.analysis.race import AXES, race_result, spent_to_arrive
+from gdcore.analysis.wording import number
 from gdcore.charts.colours import INK, RACERS
 from gdcore.charts.lesson import parameter_titles
-from gdcore.charts.race import AXES, LETTERS, effort, race_charts, race_film
+from gdcore.charts.race import LETTERS, animate_race, race_charts
+from gdcore.descent import settings as limits
+from gdcore.descent.optimizers import OPTIMIZERS
 from gdcore.errors import InputError
-from gdcore.optimizers import OPTIMIZERS
-from gdcore.run import Run
-from gdcore.settings import Settings
-from gdcore.study.diagnosis import diagnose
-from gdcore.study.wording import number
-from gdcore.training import train
+from gdcore.models.fitting import FitSettings
+from gdcore.run import Fit
 from gdlab import player
 from gdlab.lessons import Lesson
 from gdlab.server.budget import affordable
 from gdlab.state.address import RACE_KEYS, Address, Reader, as_text, manual_rate, one_of, within
 from gdlab.state.visit import visit
-from gdlab.views import sidebar, stage
+from gdlab.views import playback, sidebar
 from gdlab.views.controls import bound, rate_options, shown
 
 BUDGET_SHARE = 0.4  # of a single run's, for each racer
 KEYS = dict(zip(LETTERS, RACE_KEYS, strict=True))
 
 
-def racer_text(settings: Settings) -> str:
+def racer_text(settings: FitSettings) -> str:
     return f"{settings.optimizer},{as_text(settings.rate)},{settings.batch_size}"
 
 
-def read_racers(read: Reader, lesson: Lesson, shared: Settings) -> dict[str, Settings]:
+def read_racers(read: Reader, lesson: Lesson, shared: FitSettings) -> dict[str, FitSettings]:
     """The runs that the address holds, by letter; if it holds none, one for each optimizer."""
 
-    def parse(text: str) -> Settings:
+    def parse(text: str) -> FitSettings:
         if text.count(",") != 2:
             raise InputError("it must be an optimizer, a rate and a batch size, such as adam,0.1,10.")
         optimizer, rate, size = text.split(",")
@@ -49,25 +50,32 @@ def read_racers(read: Reader, lesson: Lesson, shared: Settings) -> dict[str, Set
     return {letter: read.get(KEYS[letter], parse, usual[letter]) for letter in named}
 
 
-def usual_racer(lesson: Lesson, shared: Settings, letter: str) -> Settings:
+def usual_racer(lesson: Lesson, shared: FitSettings, letter: str) -> FitSettings:
     racer = replace(shared, optimizer=list(OPTIMIZERS)[LETTERS.index(letter) % len(OPTIMIZERS)])
     return replace(racer, rate=manual_rate(lesson, racer))
 
 
-def race_address(read: Reader, lesson: Lesson, shared: Settings) -> Address:
+def race_address(read: Reader, lesson: Lesson, shared: FitSettings) -> Address:
     racers = {KEYS[letter]: racer_text(racer) for letter, racer in read_racers(read, lesson, shared).items()}
     return racers | {"axis": read.get("axis", one_of(AXES), "steps")}
 
 
-def race(lesson: Lesson, racers: dict[str, Settings]) -> tuple[dict[str, Run], str]:
+def race(lesson: Lesson, racers: dict[str, FitSettings]) -> tuple[dict[str, Fit], str]:
     """All get the epochs that the most expensive can afford."""
     afforded = {letter: affordable(racer, len(lesson.data), BUDGET_SHARE) for letter, racer in racers.items()}
-    tightest, note = min(afforded.values(), key=lambda pair: (pair[0].epochs, not pair[1]))
-    return {letter: train(lesson.data, replace(s, epochs=tightest.epochs)) for letter, (s, _) in afforded.items()}, note
-
-
-def arrival(run: Run, axis: str) -> float | None:
-    return None if run.arrival is None else float(effort(run, axis)[run.arrival])
+    limiting = min(afforded, key=lambda letter: afforded[letter][0].epochs)
+    epochs, wanted = afforded[limiting][0].epochs, racers[limiting].epochs
+    notes = [
+        f"Run {letter} uses batches of {settings.batch_size:,}, as smaller ones would take too many steps."
+        for letter, (settings, _) in afforded.items()
+        if settings.batch_size != racers[letter].batch_size
+    ]
+    if epochs < wanted:
+        notes.append(
+            f"All runs were cut to {epochs:,} of {wanted:,} epochs, to keep the race fair: that is all the work that "
+            f"run {limiting} may do here. Raise its batch size, or lower the epochs."
+        )
+    return {letter: lesson.train(replace(s, epochs=epochs)) for letter, (s, _) in afforded.items()}, " ".join(notes)
 
 
 def chip(letter: str, text: str = "") -> str:
@@ -75,7 +83,7 @@ def chip(letter: str, text: str = "") -> str:
     return f"<span><b style='{style}'>{letter}</b> {text}</span>"
 
 
-def show_card(letter: str, racer: Settings, run: Run, axis: str, removable: bool) -> None:
+def show_card(letter: str, racer: FitSettings, run: Fit, axis: str, removable: bool) -> None:
     def control(field: str) -> Any:
         def change(new: Any) -> None:
             visit().change(KEYS[letter], racer_text(replace(racer, **{field: new})))
@@ -83,7 +91,7 @@ def show_card(letter: str, racer: Settings, run: Run, axis: str, removable: bool
         return shown(f"{field}_{letter}", getattr(racer, field), change)
 
     outcome = f"{diagnose(run).sentence.split(':')[0]}; final loss {number(run.loss)}."
-    if spent := arrival(run, axis):
+    if (spent := spent_to_arrive(run, axis)) is not None:
         outcome += f" First within 1% of the best after {spent:,.0f} {AXES[axis]}."
     with st.container(border=True, width=330, gap="xsmall"):
         st.html(chip(letter, outcome))
@@ -95,15 +103,15 @@ def show_card(letter: str, racer: Settings, run: Run, axis: str, removable: bool
             **control("optimizer"),
         )
         batch.number_input(f"Batch size {letter}", 1, **control("batch_size"))
-        options = rate_options(racer.rate or 1, run.problem.largest_stable_rate())
+        options = rate_options(racer.rate or 1, stable_rate(run.objective))
         st.select_slider(f"Learning rate {letter}", options, format_func="{:.10g}".format, **control("rate"))
-        st.caption(f"{OPTIMIZERS[racer.optimizer].title} {OPTIMIZERS[racer.optimizer].idea}.")
+        st.caption(f"{racer.chosen_optimizer().title} {racer.chosen_optimizer().idea}.")
         without = {key: text for key, text in visit().address.items() if key != KEYS[letter]}
         st.button(f"Remove {letter}", disabled=not removable, on_click=visit().go_to, args=(without,))
 
 
 @st.cache_resource(max_entries=16, show_spinner=False)
-def specs(names: list[str], axis: str) -> dict[str, stage.Spec]:
+def specs(names: list[str], axis: str) -> dict[str, playback.Spec]:
     return {name: chart.to_dict(validate=False) for name, chart in race_charts(names, axis).items()}
 
 
@@ -117,19 +125,19 @@ def main() -> None:
     shared = sidebar.choose_settings(lesson, without=("rate", "batch", "optimizer"), extras=race_address)
     racers, axis = read_racers(Reader(visit().address), lesson, shared), visit().address["axis"]
 
-    def compute() -> tuple[dict[str, Run], str, player.Packed]:
+    def compute() -> tuple[dict[str, Fit], str, player.Packed]:
         runs, note = race(lesson, racers)
-        return runs, note, player.pack(race_film(runs, lesson.landscape(shared), axis))
+        return runs, note, player.pack(animate_race(runs, lesson.landscape(shared), axis))
 
-    with stage.slow_work("Racing", len(lesson.data) > 5000):
-        runs, note, packed = visit().remember("take", (lesson, tuple(racers.items()), axis), compute)
+    with playback.slow_work("Racing", len(lesson.data) > 5000):
+        runs, note, packed = visit().remember("playback", (lesson, tuple(racers.items()), axis), compute)
     with st.container():
         if note:
             st.warning(note, icon=":material/timer:")
-    chips = "".join(chip(letter, OPTIMIZERS[racer.optimizer].title) for letter, racer in racers.items())
+    chips = "".join(chip(letter, racer.chosen_optimizer().title) for letter, racer in racers.items())
     player.player(packed, f"<p class='status'><span>{player.value('taken', 0)} {AXES[axis]}</span>{chips}</p>")
-    names = parameter_titles(lesson.landscape(shared).problem.model, shared.standardise)
-    stage.side_by_side(specs(names, axis), "race_surface", "race_loss")
+    names = parameter_titles(lesson.objective(shared).model, shared.standardise)
+    playback.side_by_side(specs(names, axis), "race_surface", "race_loss")
     st.radio(
         "Measure effort in",
         list(AXES),
@@ -139,11 +147,7 @@ def main() -> None:
         **bound("axis", axis),
     )
 
-    arrivals = {letter: spent for letter, run in runs.items() if (spent := arrival(run, axis))}
-    winners = [letter for letter, spent in arrivals.items() if spent == min(arrivals.values())]
-    lowest = min(runs, key=lambda letter: runs[letter].loss)
-    first = f"First to the bottom, in {AXES[axis]}: **{' and '.join(winners)}**. " if winners else ""
-    st.markdown(f"{first}Lowest final loss: **{lowest}**.")
+    st.markdown(race_result(runs, axis))
     with st.container(horizontal=True):
         for letter, racer in racers.items():
             show_card(letter, racer, runs[letter], axis, removable=len(racers) > 1)

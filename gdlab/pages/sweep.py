@@ -5,40 +5,55 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
+from gdcore.analysis.sweep import SEEDS, Cell, batch_sizes, best_cell, gradient_noise, round_numbers, sweep
+from gdcore.analysis.wording import number
 from gdcore.charts.plots import MEASURES, noise_chart, sweep_chart
-from gdcore.settings import RATE, Settings
-from gdcore.study.sweep import SEEDS, Cell, batch_sizes, gradient_noise, round_numbers, sweep
+from gdcore.descent.settings import RATE
+from gdcore.models.fitting import FitSettings
 from gdlab.lessons import Lesson
 from gdlab.state.address import manual_rate, write_settings
 from gdlab.state.visit import visit
-from gdlab.views import sidebar, stage
+from gdlab.views import playback, sidebar
 from gdlab.views.shell import page
 
 MAX_ROWS = 20_000
 MAX_EPOCHS = 60
 MAX_ROWS_SEEN = 40_000  # by each run
+MAX_STEPS_ON_A_PLATEAU = 4000
 
 
-def rates_for(lesson: Lesson, settings: Settings, limit: float | None) -> list[float]:
-    """Four powers of ten, up to well past where trouble begins."""
-    problem = lesson.landscape(settings).problem
-    top = limit * (6 if problem.cost.quadratic else 60) if limit else 300 * manual_rate(lesson, settings)
+def swept(lesson: Lesson, settings: FitSettings) -> tuple[FitSettings, list[Cell]]:
+    """Four powers of ten, up to well past where trouble begins. Runs that start on a plateau may get more epochs."""
+    objective, optimizer = lesson.objective(settings), settings.chosen_optimizer()
+    top = 300 * manual_rate(lesson, settings)
+    if objective.theory and optimizer.stability:
+        top = objective.theory.stable_rate(optimizer.stability) * (6 if objective.theory.is_bowl else 60)
     top = min(max(top, RATE.low * 1e4), RATE.high)
-    return round_numbers(top / 1e4, top)
+    rates, sizes = round_numbers(top / 1e4, top), batch_sizes(objective.rows)
+
+    cells = sweep(objective, settings, rates, sizes)
+    longer = replace(settings, epochs=max(1, MAX_STEPS_ON_A_PLATEAU // objective.rows))
+    if not best_cell(cells) and longer.epochs > settings.epochs and objective.is_saturated(np.array(settings.start)):
+        return longer, sweep(objective, longer, rates, sizes)
+    return settings, cells
 
 
-def open_run(lesson: Lesson, settings: Settings, rate: float, batch_size: int) -> None:
-    visit().go_to(write_settings(lesson, replace(settings, rate=float(rate), batch_size=int(batch_size))))
-    st.switch_page(page("front"))
+def open_run(lesson: Lesson, settings: FitSettings, cells: list[Cell], rate: float, batch_size: int) -> None:
+    for cell in cells:
+        if (cell.rate, cell.batch_size) == (rate, batch_size):
+            own = replace(settings, rate=cell.rate, batch_size=cell.batch_size, seed=cell.seed)
+            visit().go_to(write_settings(lesson, own))
+            st.switch_page(page("front"))
 
 
 def describe(cells: list[Cell]) -> str:
-    blown = sum(cell.loss is None for cell in cells)
-    text = f"{blown} of {len(cells)} cells diverged."
-    if arrived := [cell for cell in cells if cell.steps]:
-        best = min(arrived, key=lambda cell: cell.steps or 0)
-        text += f" The fewest steps: {best.steps:,}, at rate {best.rate:g} with batches of {best.batch_size:,}."
-    return text
+    text = f"{sum(cell.loss is None for cell in cells)} of {len(cells)} cells diverged. "
+    if (best := best_cell(cells)) is None or best.loss is None:
+        return text + "**No cell is a good run**: none ended near the lowest loss. Try another start, or standardise x."
+    text += f"**The best**, framed in green, is rate {best.rate:g} with batches of {best.batch_size:,}: "
+    if best.steps is None:
+        return text + f"this loss has no bottom, and that run ends lowest, at {number(best.loss)}."
+    return text + f"of the runs that end at the bottom, it gets there first, in {best.steps:,} steps."
 
 
 def main() -> None:
@@ -56,33 +71,39 @@ def main() -> None:
         return
     most_epochs = min(MAX_EPOCHS, MAX_ROWS_SEEN // rows)
     settings = replace(settings, epochs=min(settings.epochs, most_epochs), rate=1, batch_size=1)
-    problem = lesson.landscape(settings).problem
-    limit = problem.stable_rate_for(settings.optimizer)
-    rates, sizes = rates_for(lesson, settings, limit), batch_sizes(rows)
+    objective, sizes = lesson.objective(settings), batch_sizes(rows)
 
-    def compute() -> tuple[list[Cell], dict[int, tuple[float, float]]]:
-        noise = {size: gradient_noise(problem, np.array(settings.start), size, settings.seed) for size in sizes}
-        return sweep(lesson.data, settings, rates, sizes), noise
+    def compute() -> tuple[FitSettings, list[Cell], dict[int, tuple[float, float]]]:
+        noise = {size: gradient_noise(objective, np.array(settings.start), size, settings.seed) for size in sizes}
+        return *swept(lesson, settings), noise
 
-    with stage.slow_work(f"Making {len(rates) * len(sizes) * SEEDS} runs"):
-        cells, noise = visit().remember("sweep", (lesson, settings), compute)
+    with playback.slow_work("Making the runs"):
+        used, cells, noise = visit().remember("sweep", (lesson, settings), compute)
+    length = f"Runs last {used.epochs} epochs (at most {most_epochs} in a sweep)."
+    if used != settings:
+        length = (
+            f"The start is on a plateau that no run leaves in {settings.epochs} epochs, so these last {used.epochs:,}."
+        )
 
-    measure = st.radio("Colour by", list(MEASURES), format_func=MEASURES.__getitem__, horizontal=True)
-    spec = sweep_chart(cells, measure, limit if problem.cost.quadratic else None).to_dict(validate=False)
+    measures = list(MEASURES) if any(cell.steps is not None for cell in cells) else ["loss"]
+    measure = st.radio("Colour by", measures, format_func=MEASURES.__getitem__, horizontal=True)
+    theory, stability = objective.theory, settings.chosen_optimizer().stability
+    limit = theory.stable_rate(stability) if theory and theory.is_bowl and stability else None
+    spec = sweep_chart(cells, measure, limit).to_dict(validate=False)
     clicked = st.vega_lite_chart(spec=spec, width="stretch", on_select="rerun", selection_mode="cell")
     for cell in clicked["selection"].get("cell") or []:
-        open_run(lesson, settings, cell["rate"], cell["batch_size"])
+        open_run(lesson, used, cells, cell["rate"], cell["batch_size"])
+    st.markdown(describe(cells))
     st.caption(
-        f"**×** diverged. **!** diverged in one shuffle. **·** never got within 1%. {describe(cells)} Each cell is the "
-        f"middle result of {SEEDS} shuffles (seeds) over {settings.epochs} epochs "
-        f"(a sweep runs at most {most_epochs}), "
-        "checked after each epoch."
+        f"**×** diverged. **!** diverged in another shuffle. **·** never got within 1%. Of {SEEDS} shuffles (seeds), "
+        f"each cell shows, and opens, the one with the middle final loss. {length}"
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
+        rates = sorted({cell.rate for cell in cells})
         rate = st.selectbox("Learning rate", rates, len(rates) // 2, format_func="{:g}".format, width=150)
         size = st.selectbox("Batch size", sizes, len(sizes) // 2, width=150)
         if st.button("Watch this run"):
-            open_run(lesson, settings, rate, size)
+            open_run(lesson, used, cells, rate, size)
 
     st.vega_lite_chart(spec=noise_chart(noise).to_dict(validate=False), width="stretch")
     st.caption(

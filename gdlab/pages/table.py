@@ -2,20 +2,20 @@
 
 import streamlit as st
 
+from gdcore.analysis.wording import number, predicted
 from gdcore.charts.plots import residual_chart
-from gdcore.dataset import LARGEST
+from gdcore.data.dataset import LARGEST
+from gdcore.data.tables import Selection, read_table, select
+from gdcore.data.tables.reading import MAX_MB
+from gdcore.data.tables.selection import numeric_columns
 from gdcore.errors import InputError, Range
-from gdcore.run import Run
-from gdcore.settings import Settings
-from gdcore.study.wording import number, predicted
-from gdcore.tables import Selection, read_table, select
-from gdcore.tables.reading import MAX_MB
-from gdcore.tables.selection import numeric_columns
+from gdcore.models.fitting import FitSettings
+from gdcore.run import Fit
 from gdlab.lessons import OWN_TABLE, Lesson
 from gdlab.state.address import NEW_LANDSCAPE, Address, Reader, one_of, within
 from gdlab.state.belongings import TableFile
 from gdlab.state.visit import visit
-from gdlab.views import result, sidebar, stage, uploads
+from gdlab.views import playback, result, sidebar, uploads
 from gdlab.views.controls import bound
 from gdlab.views.text import literal
 
@@ -28,7 +28,7 @@ def load(name: str, data: bytes, sheet: str | None = None) -> None:
     """A file that cannot be read leaves the table and the settings as they were."""
     linked = visit().address.get("file") == name
     try:
-        with stage.slow_work("Reading the table"):
+        with playback.slow_work("Reading the table"):
             table = read_table(data, sheet or (visit().address.get("sheet") if linked else None))
     except InputError as error:
         visit().table_error = f"{name}: {error}"
@@ -110,11 +110,12 @@ def lesson_of(selection: Selection, source: Address) -> Lesson:
     if share := int(source["holdout"]) / 100:
         data, test = data.split(share, seed=0)
     model = "sigmoid" if data.has_labels else "linear"
-    data.problem(model, standardise=True)  # explains data that cannot be fitted
-    start = (0, 0) if model == "sigmoid" else (float(data.y.min()), 0)  # a flat line that is in view
-    defaults = Settings.automatic(len(data), model, start=start)
+    start = (0, 0) if data.has_labels else (float(data.y.min()), 0)  # a flat line that is in view
+    defaults = FitSettings.automatic(len(data), model, start=start)
     goal = f"Predict {literal(data.y_name)} from {literal(data.x_name)}."
-    return Lesson(OWN_TABLE, goal, data, defaults, test=test, source=source)
+    lesson = Lesson(OWN_TABLE, goal, data, defaults, test=test, source=source)
+    lesson.objective(defaults)  # explains data that cannot be fitted
+    return lesson
 
 
 def show_preview(file: TableFile) -> None:
@@ -141,7 +142,7 @@ def show_account(selection: Selection) -> None:
                 st.text("\n".join(lines + [f"and {more:,} more"] * bool(more)))
 
 
-def show_uses(run: Run) -> None:
+def show_uses(run: Fit) -> None:
     residuals, prediction = st.columns([2, 1])
     residuals.vega_lite_chart(spec=residual_chart(run).to_dict(validate=False), width="stretch")
     residuals.caption("A good fit leaves a shapeless cloud around zero. A bend means the data wants another curve.")
@@ -190,10 +191,10 @@ def main() -> None:
         return
     visit().own.lessons[OWN_TABLE] = lesson
 
-    take = stage.take_of(lesson, sidebar.choose_settings(lesson))
-    stage.show(take)
-    result.show_result(take)
-    show_uses(take.run)
+    played = playback.playback_of(lesson, sidebar.choose_settings(lesson))
+    playback.show(played)
+    result.show_result(played)
+    show_uses(played.run)
 
 
 main()

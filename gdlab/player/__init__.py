@@ -10,7 +10,7 @@ from typing import Any
 
 import streamlit as st
 
-from gdcore.charts.film import Film
+from gdcore.charts.animation import Animation
 from gdcore.charts.scene import Scene
 
 SPEEDS = (1, 3, 10, 30, 60, 240)  # frames a second
@@ -18,20 +18,20 @@ SPEEDS = (1, 3, 10, 30, 60, 240)  # frames a second
 
 @dataclass(frozen=True, eq=False)
 class Packed:
-    """A film as it travels: JSON that describes it, and the bytes of its arrays."""
+    """An animation as it travels: JSON that describes it, and the bytes of its arrays."""
 
     header: str
     arrays: bytes
 
 
-def pack(film: Film) -> Packed:
-    arrays = film.frames | {"lossGrid": film.loss_grid}
+def pack(animation: Animation) -> Packed:
+    arrays = animation.frames | {"lossGrid": animation.loss_grid}
     header = {
         "id": uuid.uuid4().hex,
-        "count": len(film),
+        "count": len(animation),
         "speeds": SPEEDS,
-        "speed": next((speed for speed in SPEEDS if len(film) / speed < 21), SPEEDS[-1]),
-        "scene": film.scene,
+        "speed": next((speed for speed in SPEEDS if len(animation) / speed < 21), SPEEDS[-1]),
+        "scene": animation.scene,
         "arrays": [(name, array.dtype.name, array.nbytes, *array.shape[1:]) for name, array in arrays.items()],
     }
     return Packed(json.dumps(header, separators=(",", ":")), b"".join(array.tobytes() for array in arrays.values()))

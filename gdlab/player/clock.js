@@ -5,14 +5,14 @@ const ARRAYS = { float64: Float64Array, float32: Float32Array, uint32: Uint32Arr
 // The bytes are JSON, a zero, then the arrays. Each array becomes a function from a row number to that row.
 function unpack(bytes) {
   let at = bytes.indexOf(0);
-  const [options, film] = JSON.parse(new TextDecoder().decode(bytes.subarray(0, at++)));
+  const [options, animation] = JSON.parse(new TextDecoder().decode(bytes.subarray(0, at++)));
   const columns = {};
-  for (const [name, type, size, width] of film.arrays) {
+  for (const [name, type, size, width] of animation.arrays) {
     const values = new ARRAYS[type](bytes.slice(at, (at += size)).buffer);
     columns[name] = (row) => (width ? Array.from(values.subarray(row * width, (row + 1) * width)) : values[row]);
   }
   const { lossGrid, ...frames } = columns;
-  return { ...options, film: { ...film, frames, lossGrid } };
+  return { ...options, animation: { ...animation, frames, lossGrid } };
 }
 
 // A chart's parameter is bound to an element's `value`, and reads it again on this event.
@@ -35,12 +35,12 @@ class Clock {
     speed.onchange = () => (this.chosenSpeed = speed.value);
   }
 
-  load(film) {
-    this.id = film.id;
-    this.last = this.scrubber.max = film.count - 1;
-    this.columns = film.frames;
-    this.speed.replaceChildren(...film.speeds.map((speed) => new Option(`${speed} step${speed > 1 ? "s" : ""}/s`, speed)));
-    this.speed.value = this.chosenSpeed ?? film.speed;
+  load(animation) {
+    this.id = animation.id;
+    this.last = this.scrubber.max = animation.count - 1;
+    this.columns = animation.frames;
+    this.speed.replaceChildren(...animation.speeds.map((speed) => new Option(`${speed} step${speed > 1 ? "s" : ""}/s`, speed)));
+    this.speed.value = this.chosenSpeed ?? animation.speed;
     this.jump(0);
   }
 

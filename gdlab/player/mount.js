@@ -11,6 +11,7 @@ function written(value, digits, bracketed) {
 function fill(root) {
   const frame = document.body.value ?? {};
   root.toggleAttribute("data-ended", Boolean(frame.ended));
+  root.toggleAttribute("data-newton", Boolean(frame.newton));
   root.toggleAttribute("data-dragging", Boolean(frame.dragging));
   for (const slot of root.querySelectorAll(".value")) {
     const { name, digits } = slot.dataset;
@@ -27,7 +28,7 @@ export default function ({ parentElement, data: sent, setTriggerValue }) {
     root.player = { stop: new AbortController() };
     const { signal } = root.player.stop;
     document.body.addEventListener("gd-frame", () => fill(root), { signal });
-    if (data.film) {
+    if (data.animation) {
       root.innerHTML = data.controls + "<div></div>";
       root.player.clock = new Clock(root);
       followPointer(root.player, signal);
@@ -36,11 +37,11 @@ export default function ({ parentElement, data: sent, setTriggerValue }) {
 
   const { player } = root;
   root.lastElementChild.innerHTML = data.html;
-  if (data.film) {
-    Object.assign(player, { draggable: data.draggable, lossGrid: data.film.lossGrid });
+  if (data.animation) {
+    Object.assign(player, { draggable: data.draggable, lossGrid: data.animation.lossGrid });
     player.drop = (point) => setTriggerValue("dropped", point);
-    announce(document.head, "gd-scene", { ...data.film.scene, ...data.marks });
-    if (player.clock.id !== data.film.id) player.clock.load(data.film);
+    announce(document.head, "gd-scene", { ...data.animation.scene, ...data.marks });
+    if (player.clock.id !== data.animation.id) player.clock.load(data.animation);
   }
   fill(root);
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from gdcore.batches import batch_count
-from gdcore.settings import Settings
+from gdcore.descent.batches import batch_count
+from gdcore.models.fitting import FitSettings
 
 MAX_STEPS = 10_000
 MAX_ROWS_SEEN = 3_000_000  # but always at least LEAST_EPOCHS
@@ -26,7 +26,7 @@ def taking_turns() -> Iterator[None]:
             _turn.release()
 
 
-def affordable(settings: Settings, rows: int, share: float = 1) -> tuple[Settings, str]:
+def affordable(settings: FitSettings, rows: int, share: float = 1) -> tuple[FitSettings, str]:
     """The settings cut down to a share of the limits, and a note if they had to be."""
     steps = int(MAX_STEPS * share)
     batch_size = max(settings.batch_size, -(-rows // steps))

@@ -5,15 +5,14 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from gdcore import settings as limits
-from gdcore.dataset import LARGEST
+from gdcore.analysis.cure import stable_rate, usual_rate
+from gdcore.analysis.wording import rounded
+from gdcore.data.dataset import LARGEST
+from gdcore.descent import settings as limits
+from gdcore.descent.optimizers import OPTIMIZERS
 from gdcore.errors import InputError, Range
-from gdcore.losses import LOSSES
-from gdcore.models import MODELS
-from gdcore.optimizers import OPTIMIZERS
-from gdcore.settings import Settings
-from gdcore.study.diagnosis import usual_rate
-from gdcore.study.wording import rounded
+from gdcore.models.catalogue import MODELS, OTHER_NAMES
+from gdcore.models.fitting import FitSettings
 from gdlab.lessons import Lesson
 
 Address = dict[str, str]
@@ -26,12 +25,13 @@ KEYS = {"data", "model", "loss", "optimizer", "batch", "epochs", "seed", "standa
 KEYS |= {"file", "sheet", "x", "y", "decimal", "holdout"}  # where uploaded data came from
 
 
-def one_of(names: Iterable[str]) -> Callable[[str], str]:
+def one_of(names: Iterable[str], other_names: Mapping[str, str] | None = None) -> Callable[[str], str]:
     def simplify(text: str) -> str:
         return "".join(filter(str.isalnum, text.lower()))
 
     def parse(text: str) -> str:
         known = {simplify(name): name for name in names}
+        text = (other_names or {}).get(simplify(text), text)
         if simplify(text) not in known:
             raise InputError(f"it must be one of {', '.join(known.values())}.")
         return known[simplify(text)]
@@ -71,19 +71,19 @@ class Reader:
         return default
 
 
-def read_settings(read: Reader, lesson: Lesson) -> Settings:
+def read_settings(read: Reader, lesson: Lesson) -> FitSettings:
     """Earlier settings decide the defaults of later ones."""
     usual, data = lesson.defaults, lesson.data
     if unknown := [key[:40] for key in read.address if key not in KEYS]:
         read.notes.append(f"The link's {', '.join(unknown[:5])} is not a setting, and was ignored.")
-    model = read.get("model", one_of(suitable_models(lesson)), usual.model)
-    loss = read.get("loss", one_of(LOSSES[model]), usual.loss if model == usual.model else None)
+    model = read.get("model", one_of(suitable_models(lesson), OTHER_NAMES), usual.model)
+    loss = read.get("loss", one_of(MODELS[model].losses), usual.loss if model == usual.model else None)
     standardise = read.get("standardise", one_of(("on", "off")), "on" if usual.standardise else "off") == "on"
     optimizer = read.get("optimizer", one_of(OPTIMIZERS), usual.optimizer)
     chosen = replace(usual, model=model, loss=loss, standardise=standardise, optimizer=optimizer)
 
     native = lesson.is_native(chosen)
-    defaults = zip(MODELS[model].parameters, (native and usual.start) or (0, 0), strict=True)
+    defaults = zip(MODELS[model].parameters, (native and usual.start) or MODELS[model].start or (0, 0), strict=True)
     start = tuple(float(read.get(name, within(START), value)) for name, value in defaults)
     chosen = replace(chosen, start=start)
     rate = read.get("rate", parse_rate, usual.rate if native else None if standardise else manual_rate(lesson, chosen))
@@ -100,7 +100,7 @@ def read_settings(read: Reader, lesson: Lesson) -> Settings:
     )
 
 
-def write_settings(lesson: Lesson, settings: Settings) -> Address:
+def write_settings(lesson: Lesson, settings: FitSettings) -> Address:
     start = zip(MODELS[settings.model].parameters, settings.start or (0, 0), strict=True)
     values = {
         "data": lesson.name,
@@ -118,6 +118,11 @@ def write_settings(lesson: Lesson, settings: Settings) -> Address:
     return {key: as_text(value) for key, value in values.items()}
 
 
+def as_linked(lesson: Lesson, settings: FitSettings) -> FitSettings:
+    """The settings as they come back from a link: a batch larger than the data, say, becomes all rows."""
+    return read_settings(Reader(write_settings(lesson, settings)), lesson)
+
+
 def as_text(value: object) -> str:
     """Floats keep every digit, and lose the plus sign, which an address would turn into a space."""
     return repr(float(value)).removesuffix(".0").replace("+", "") if isinstance(value, float) else str(value)
@@ -128,13 +133,15 @@ def suitable_models(lesson: Lesson) -> list[str]:
     return [
         name
         for name, model in MODELS.items()
-        if lesson.data.suits(model) and not (y[0] in model.y_range and math.isclose(y.min(), y.max()))
+        if len(model.parameters) == 2
+        and lesson.data.is_within(*model.y_range)
+        and not (y[0] in model.y_range and math.isclose(y.min(), y.max()))
     ]
 
 
-def manual_rate(lesson: Lesson, settings: Settings) -> float:
+def manual_rate(lesson: Lesson, settings: FitSettings) -> float:
     """A fixed rate that suits the optimizer and is well inside the stable range."""
-    problem = lesson.landscape(settings).problem
-    sgd_rate = (lesson.is_native(settings) and lesson.defaults.rate) or rounded(problem.largest_stable_rate() / 10, 1)
-    rate = usual_rate(problem, settings.optimizer, settings.start, sgd_rate)
+    objective = lesson.objective(settings)
+    sgd_rate = (lesson.is_native(settings) and lesson.defaults.rate) or rounded(stable_rate(objective) / 10, 1)
+    rate = usual_rate(objective, settings, sgd_rate)
     return min(max(rate, limits.RATE.low), limits.RATE.high)

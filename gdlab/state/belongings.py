@@ -15,7 +15,7 @@ from gdlab.state.album import Album
 from gdlab.state.project import Project
 
 if TYPE_CHECKING:
-    from gdcore.tables import Table
+    from gdcore.data.tables import Table
 
 MAX_WAITING_MB = 200
 

@@ -2,23 +2,29 @@
 
 import re
 
-from gdcore.optimizers import OPTIMIZERS
-from gdcore.run import Run
+from gdcore.descent.landing import NEWTON
+from gdcore.run import Fit
 from gdlab.player import value
 
+NEWTON_RULE = "Newton's method: new = old − rate × direction, which is the gradient divided by the curvature"
 
-def status_line(run: Run, exact_loss: bool) -> str:
-    names = run.problem.model.parameters
+
+def status_line(run: Fit, exact_loss: bool, sum_name: str = "") -> str:
+    names = run.names
     parts = [f"Step {value('taken', 0)} of {run.steps[-1]:,}"]
     parts += [f"{name} = {value(f'p{axis}')}" for axis, name in enumerate(names)]
     parts.append(f"loss <span class='sign'>{'=' if exact_loss else '≈'}</span> {value('loss')}")
-    if len(run.data) == 2:  # the fruit lesson speaks of the sum
-        parts.append(f"sum of both errors L = {value('total_loss')}")
+    if sum_name:
+        parts.append(f"sum over the {run.data.row_name}s {sum_name} = {value('total_loss')}")
     return "<p class='status'>" + "".join(f"<span>{part}</span>" for part in parts) + "</p>"
 
 
-def step_sums(run: Run) -> str:
-    optimizer, row = OPTIMIZERS[run.settings.optimizer], run.data.row_name
+def step_sums(run: Fit) -> str:
+    optimizer, row = run.epoch_optimizer[0], run.data.row_name
+
+    directions = {"plain": optimizer.direction}
+    if run.epoch_optimizer[-1].title == NEWTON:
+        directions["newton"] = "[direction]"
 
     def in_words(equation: str) -> str:
         return re.sub(r"[\[\]]", "", equation)
@@ -30,13 +36,17 @@ def step_sums(run: Run) -> str:
         return re.sub(r"\[(.+?)\]", slot, equation)
 
     def sums(axis: int, name: str) -> str:
-        lines = [f"{own} = {in_numbers(how, axis)} = {value(f'{own}{axis}')}" for own, how in optimizer.memory]
-        step = f"{value(f'p{axis}', 6)} − {value('rate', 6)} × {in_numbers(optimizer.direction, axis)}"
-        lines.append(f"new {name} = {step} = {value(f'new{axis}', 6)}")
+        lines = [
+            f"{own} = {in_numbers(how, axis)} = {value(f'{own}{axis}')}" for own, how in optimizer.equations.items()
+        ]
+        for kind, direction in directions.items():
+            step = f"{value(f'p{axis}', 6)} − {value('rate', 6)} × {in_numbers(direction, axis)}"
+            lines.append(f"<span class='{kind}'>new {name} = {step} = {value(f'new{axis}', 6)}</span>")
         return "<div>" + "".join(f"<div>{line}</div>" for line in lines) + "</div>"
 
-    rules = [f"{own} = {in_words(how)}" for own, how in optimizer.memory]
-    rules.append(f"new = old − rate × {in_words(optimizer.direction)}")
+    rules = [f"{own} = {in_words(how)}" for own, how in optimizer.equations.items()]
+    rules.append(f"<span class='plain'>new = old − rate × {in_words(optimizer.direction)}</span>")
+    rules += [f"<span class='newton'>{NEWTON_RULE}</span>"] * ("newton" in directions)
     return f"""<div class='sums'>
         <p class='stepping'><b>Step {value("next", 0)}</b> is next:
             epoch {value("epoch", 0)} of {len(run.epoch_loss):,},
@@ -44,7 +54,7 @@ def step_sums(run: Run) -> str:
         <p class='ended'><b>The run has ended.</b> Go back a step to see its arithmetic.</p>
         <p class='dragging'><b>Let go</b> to start descent from here.</p>
         <div class='rule'>{"".join(f"<span>{rule}</span>" for rule in rules)}</div>
-        <div class='parameters'>{"".join(sums(*pair) for pair in enumerate(run.problem.model.parameters))}</div>
+        <div class='parameters'>{"".join(sums(*pair) for pair in enumerate(run.names))}</div>
         <small>The <b>gradient</b> is the slope of the loss along a parameter. A <b>step</b> moves both parameters
             against it, using one <b>batch</b> of {row}s. An <b>epoch</b> is one pass through all the batches.</small>
     </div>"""

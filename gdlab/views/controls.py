@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from gdcore.settings import RATE
-from gdcore.study.sweep import round_numbers
-from gdcore.study.wording import rounded
+from gdcore.analysis.sweep import round_numbers
+from gdcore.analysis.wording import rounded
+from gdcore.descent.settings import RATE
 from gdlab.state.visit import visit
 
 

@@ -11,7 +11,7 @@ from gdlab.answers import OUT_OF_DATE, Answer, as_results_csv, lesson_answer
 from gdlab.state.album import Album
 from gdlab.state.visit import visit
 from gdlab.views import uploads
-from gdlab.views.stage import Take
+from gdlab.views.playback import Playback
 from gdlab.views.text import counted, literal
 
 PER_PAGE = 12
@@ -73,16 +73,16 @@ def show_album(album: Album, key: str, answer: Callable[[Photo], Answer], caveat
     return shown
 
 
-def show_uploads(take: Take) -> list[tuple[int, float]]:
+def show_uploads(played: Playback) -> list[tuple[int, float]]:
     """The front page's pictures, named by the best model and the learner's curve. Returns their places on it."""
-    own, lesson = visit().own, take.lesson
+    own, lesson = visit().own, played.lesson
     album, key = (own.trial, "trial") if lesson.classifier else (own.fruit, "fruit")
     st.subheader("Try your own pictures")
     label = "Upload pictures. A network names each, and those on show are placed on your curve as numbered diamonds."
     uploads.picture_uploader(label, f"{key} pictures", album)
     uploads.follow([album], "Until then, only pictures like the lesson's get an answer.")
     offline, caveat = bool(album.shared.problem), OUT_OF_DATE * own.is_out_of_date(lesson)
-    shown = show_album(album, key, lambda photo: lesson_answer(photo, lesson, take.run, offline), caveat)
+    shown = show_album(album, key, lambda photo: lesson_answer(photo, lesson, played.run, offline), caveat)
     return [(number, photo.green) for number, photo in shown.items()]
 
 

@@ -2,54 +2,56 @@
 
 import streamlit as st
 
-from gdcore.dataset import Dataset
-from gdcore.run import Run
-from gdcore.settings import Settings
-from gdcore.study import export
-from gdcore.study.diagnosis import NARROW, diagnose, find_cure
-from gdcore.study.wording import formula, number
-from gdcore.training import train
+from gdcore.analysis import export
+from gdcore.analysis.cure import find_cure
+from gdcore.analysis.diagnosis import diagnose
+from gdcore.analysis.script import script
+from gdcore.analysis.status import NARROW
+from gdcore.analysis.wording import formula, number
+from gdcore.data.dataset import Dataset
+from gdcore.models.fitting import FitSettings
+from gdcore.run import Fit
 from gdlab.server.budget import affordable
-from gdlab.state.address import write_settings
+from gdlab.state.address import as_linked, write_settings
 from gdlab.state.visit import visit
-from gdlab.views.stage import Take, slow_work
+from gdlab.views.playback import Playback, slow_work
 from gdlab.views.text import literal
 
 
-def show_diagnosis(take: Take) -> None:
-    diagnosis = diagnose(take.run)
+def show_diagnosis(played: Playback) -> None:
+    diagnosis = diagnose(played.run)
     if diagnosis.is_healthy:
         st.success(diagnosis.sentence)
     else:
         message, action = st.columns([5, 1], vertical_alignment="center")
         message.warning(diagnosis.sentence)
         if action.button("Cure it", help="Try small changes, and apply one that works."):
-            _cure(take)
+            _cure(played)
     cured_address, changes = st.session_state.get("cure", ({}, ""))
-    if cured_address == visit().address:
+    if cured_address == write_settings(played.lesson, played.run.settings):
         st.info(literal(f"Cured, and checked by running it. Changed: {changes}."), icon=":material/healing:")
 
 
-def show_result(take: Take) -> None:
-    run, test = take.run, take.lesson.test
-    model, data, exact = run.problem.model, run.data, run.exact_params
+def show_result(played: Playback) -> None:
+    run, test = played.run, played.lesson.test
+    model, data, exact = run.objective.model, run.data, run.exact_params
     st.subheader(f"The result, after step {run.steps[-1]:,}")
     with st.container():
-        show_diagnosis(take)
-        if test and run.loss_on(test) > 2 * run.loss + 1e-9 * data.y.var():
+        show_diagnosis(played)
+        if test and run.loss_on(test.x, test.y) > 2 * run.loss + 1e-9 * data.y.var():
             st.warning("The held-out rows fit much worse than the training rows, so trust new predictions less.")
     st.code(formula(run), language=None, wrap_lines=True)
 
     rows = {"Descent": [*run.params, run.loss]}
-    if exact:
-        rows["Least squares" if run.problem.cost.quadratic else "Exact fit"] = [*exact, run.problem.optimum.loss]
+    if exact and (theory := run.objective.theory):
+        rows[model.best_name.capitalize()] = [*exact, theory.lowest_loss]
     lines = [["", *model.parameters, "loss"], ["---", *["--:"] * 3]]
     lines += [[name, *(number(value, 6) for value in values)] for name, values in rows.items()]
     facts = [_score(run, f"All {data.row_name}s", data)]
     if test:
         facts.append(_score(run, "Held-out rows", test))
-    if len(data) == 2:
-        facts.append(f"The sum of the two errors is L = {number(2 * run.loss)}.")
+    if name := played.lesson.sum_name:
+        facts.append(f"The sum over the {data.row_name}s is {name} = {number(len(data) * run.loss)}.")
     facts.append(_valley(run))
     table, words = st.columns(2)
     table.markdown("\n".join(f"| {' | '.join(line)} |" for line in lines))
@@ -64,42 +66,40 @@ def show_result(take: Take) -> None:
             st.download_button(
                 "Every step (CSV)", lambda: export.steps_csv(run), "steps.csv", "text/csv", on_click="ignore"
             )
-            st.download_button(
-                "NumPy script", lambda: export.script(run), "descent.py", "text/x-python", on_click="ignore"
-            )
+            st.download_button("NumPy script", lambda: script(run), "descent.py", "text/x-python", on_click="ignore")
 
 
-def _score(run: Run, title: str, data: Dataset) -> str:
-    text = f"{title}: loss {number(run.loss_on(data))}"
+def _score(run: Fit, title: str, data: Dataset) -> str:
+    text = f"{title}: loss {number(run.loss_on(data.x, data.y))}"
     if data.has_labels:
-        share = run.accuracy(data)
+        share = run.accuracy(data.x, data.y)
         return f"{text}, accuracy **{share:.1%}** ({round(share * len(data)):,} of {len(data):,} on the right side)."
-    if (explained := run.r_squared(data)) is not None:
+    if (explained := run.r_squared(data.x, data.y)) is not None:
         text += f", **R² = {number(explained)}** (1 is perfect, 0 is no better than the mean)"
     return f"{text}."
 
 
-def _valley(run: Run) -> str:
-    problem, limit = run.problem, run.problem.stable_rate_for(run.settings.optimizer)
-    if not problem.cost.quadratic and problem.condition_number < NARROW:  # the sigmoid's valley is no bowl
+def _valley(run: Fit) -> str:
+    theory, stability = run.objective.theory, run.epoch_optimizer[0].stability
+    if not (theory and theory.is_bowl):  # elsewhere the curvature changes from place to place
         return ""
-    text = f"The valley's narrowness (*condition number*) is **{number(problem.condition_number, 3)}**; "
+    text = f"The valley's narrowness (*condition number*) is **{number(theory.condition_number, 3)}**; "
     text += f"above {NARROW}, plain descent crawls."
-    if limit and problem.cost.quadratic:
-        text += f" With all rows in a batch, the largest stable rate is **{limit:.5g}**."
+    if stability:
+        text += f" With all rows in a batch, the largest stable rate is **{theory.stable_rate(stability):.5g}**."
     return text
 
 
-def _cure(take: Take) -> None:
-    def within_budget(settings: Settings) -> Run:
-        return train(take.lesson.data, affordable(settings, len(take.lesson.data))[0])
+def _cure(played: Playback) -> None:
+    def within_budget(settings: FitSettings) -> Fit:
+        return played.lesson.train(as_linked(played.lesson, affordable(settings, len(played.lesson.data))[0]))
 
     with slow_work("Trying cures"):
-        cured = find_cure(take.run, within_budget)
+        cured = find_cure(played.run, within_budget)
     if cured is None:
         st.error("No change that was tried reaches the lowest loss on this data.")
         return
-    before, after = visit().address, write_settings(take.lesson, cured.settings)
+    before, after = visit().address, write_settings(played.lesson, cured.settings)
     changes = ", ".join(
         f"{key} from {before.get(key)} to {new}" for key, new in after.items() if new != before.get(key)
     )

@@ -5,11 +5,11 @@ from collections.abc import Callable
 import numpy as np
 import streamlit as st
 
-from gdcore.losses import LOSSES
-from gdcore.models import MODELS
-from gdcore.optimizers import OPTIMIZERS
-from gdcore.settings import SEED, Settings
-from gdcore.study.landscape import view_of
+from gdcore.analysis.cure import stable_rate
+from gdcore.descent.optimizers import OPTIMIZERS
+from gdcore.descent.settings import SEED
+from gdcore.models.catalogue import MODELS
+from gdcore.models.fitting import FitSettings
 from gdlab.lessons import FRUITS, OWN_PHOTOS, OWN_TABLE, Lesson, built_in
 from gdlab.state import address
 from gdlab.state.address import NEW_LANDSCAPE, RACE_KEYS, Address, Reader, one_of
@@ -18,17 +18,11 @@ from gdlab.views.controls import bound, rate_options, shown, slider_range
 from gdlab.views.shell import page
 from gdlab.views.text import literal
 
-TITLES = {
-    "linear": "Line",
-    "sigmoid": "Sigmoid (S-curve)",
-    "squared": "Squared error",
-    "cross_entropy": "Cross-entropy",
-}
 OLD_PHOTOS = (
     "This data set and its model are **out of date**: your classes or your model have changed since. "
     "On the Teach page, with exactly two classes, press **Watch descent on their green fractions** again."
 )
-Extras = Callable[[Reader, Lesson, Settings], Address]  # reads a page's own keys
+Extras = Callable[[Reader, Lesson, FitSettings], Address]  # reads a page's own keys
 
 
 def choose_lesson() -> Lesson:
@@ -56,7 +50,7 @@ def choose_lesson() -> Lesson:
     return lessons[name]
 
 
-def choose_settings(lesson: Lesson, without: tuple[str, ...] = (), extras: Extras | None = None) -> Settings:
+def choose_settings(lesson: Lesson, without: tuple[str, ...] = (), extras: Extras | None = None) -> FitSettings:
     """`without` names the controls that a page sets in its own way."""
     read = Reader(visit().address)
     settings = address.read_settings(read, lesson)
@@ -69,7 +63,7 @@ def choose_settings(lesson: Lesson, without: tuple[str, ...] = (), extras: Extra
         st.selectbox(
             "Model",
             models,
-            format_func=_title,
+            format_func=lambda name: MODELS[name].title,
             help="The shape of the curve. The sigmoid is offered when every y is from 0 to 1.",
             **bound("model", settings.model, resets=("loss", *NEW_LANDSCAPE)),
         )
@@ -88,16 +82,11 @@ def show_notes(read: Reader) -> None:
             st.warning(literal(note), icon=":material/link_off:")
 
 
-def _title(name: str) -> str:
-    return TITLES.get(name, name)
-
-
-def _start(lesson: Lesson, settings: Settings) -> None:
-    problem, model = lesson.landscape(settings).problem, MODELS[settings.model]
-    view = lesson.home_for(settings) or view_of(
-        [np.zeros((1, 2))], problem, None if problem.cost.quadratic else ((-9, 9),) * 2
-    )
-    for name, role, value, ends in zip(model.parameters, model.roles, settings.start or (), view, strict=True):
+def _start(lesson: Lesson, settings: FitSettings) -> None:
+    model = MODELS[settings.model]
+    least = ((-9, 9), (-9, 9)) if model.is_probability else None  # a sigmoid is flat beyond these
+    view = lesson.home_for(settings) or lesson.landscape(settings).view([np.zeros((1, 2))], least)
+    for (name, role), value, ends in zip(model.parameters.items(), settings.start or (), view, strict=True):
         st.slider(
             f"Start {name}",
             help=f"A parameter of the curve: it sets {role}. Descent begins from this value.",
@@ -106,12 +95,12 @@ def _start(lesson: Lesson, settings: Settings) -> None:
         )
 
 
-def _descent(lesson: Lesson, settings: Settings, without: tuple[str, ...]) -> None:
+def _descent(lesson: Lesson, settings: FitSettings, without: tuple[str, ...]) -> None:
     if "rate" not in without:
         rate = settings.rate or address.manual_rate(lesson, settings)
         st.select_slider(
             "Learning rate",
-            rate_options(rate, lesson.landscape(settings).problem.largest_stable_rate()),
+            rate_options(rate, stable_rate(lesson.objective(settings))),
             format_func=lambda value: "automatic" if value == rate and not settings.rate else f"{value:.10g}",
             help="How long each step is, on a log scale. Too small crawls; too large overshoots.",
             **bound("rate", rate),
@@ -132,7 +121,7 @@ def _descent(lesson: Lesson, settings: Settings, without: tuple[str, ...]) -> No
     )
 
 
-def _rare(lesson: Lesson, settings: Settings, without: tuple[str, ...]) -> None:
+def _rare(lesson: Lesson, settings: FitSettings, without: tuple[str, ...]) -> None:
     st.toggle(
         "Standardise x",
         help="Shift and stretch x to mean 0 and spread 1 before descent. It turns a narrow valley into a round bowl.",
@@ -149,10 +138,11 @@ def _rare(lesson: Lesson, settings: Settings, without: tuple[str, ...]) -> None:
                 lambda on: visit().change("rate", "auto" if on else address.manual_rate(lesson, settings)),
             ),
         )
+    losses = MODELS[settings.model].losses
     st.selectbox(
         "Loss",
-        list(LOSSES[settings.model]),
-        format_func=_title,
+        list(losses),
+        format_func=lambda name: losses[name].title,
         help="How errors are scored. Cross-entropy, for the sigmoid, punishes confident mistakes and has no plateau.",
         **bound("loss", settings.loss),
     )

@@ -13,11 +13,11 @@ import streamlit as st
 from gdcore.charts.lesson import lesson_charts
 from gdlab import ROOT
 from gdlab.state.visit import visit
-from gdlab.views import stage
+from gdlab.views import playback
 
 
 def side_by_side(charts: dict[str, Any], *names: str) -> None:
-    scene = json.loads(visit().remembered["take"][1].packed.header)["scene"]
+    scene = json.loads(visit().remembered["playback"][1].packed.header)["scene"]
     path = json.dumps({key: scene[key] for key in ("path0", "path1", "path_step")})
     fixed = alt.param(name="fixed", expr=f"scene ? merge(scene, {path}) : {{}}").param
     for name, column in zip(names, st.columns(len(names), gap="medium"), strict=True):
@@ -25,5 +25,5 @@ def side_by_side(charts: dict[str, Any], *names: str) -> None:
         column.container(key=f"chart-{name}").altair_chart(chart, width="stretch")
 
 
-vars(stage).update(_specs=lesson_charts, side_by_side=side_by_side)
+vars(playback).update(_specs=lesson_charts, side_by_side=side_by_side)
 runpy.run_path(str(ROOT / "streamlit_app.py"))

@@ -15,11 +15,11 @@ from sklearn.linear_model import SGDRegressor
 from sklearn.neural_network import MLPRegressor
 
 import gdcore
-from gdcore.charts.film import film_of
+from gdcore.analysis.sweep import at_rates
+from gdcore.charts.animation import animate
+from gdcore.models.fitting import FitSettings
 from gdcore.photos.fruit import fruit_verdict
 from gdcore.photos.photo import Photo
-from gdcore.settings import Settings
-from gdcore.training import train, train_rates
 from gdlab import ASSETS, player
 from gdlab.lessons import Lesson, built_in
 from gdlab.server.budget import affordable
@@ -58,7 +58,7 @@ def fitting(rows: int, epochs: int, batch: int, target: int) -> None:
     peers = (same_batches, SGDRegressor(max_iter=epochs, tol=None))
     ours, mlp, sgd = medians(our_fit(rows, epochs, batch), *(partial(peer.fit, x[:, None], y) for peer in peers))
     compare(f"`fit`, {rows:,} rows, {epochs} epochs, batch {batch}; `MLPRegressor`", (ours, mlp), target)
-    if rows == 1_000_000:
+    if rows not in (120, 150):
         compare("the same; `SGDRegressor` (one row a step, compiled)", (ours, sgd))
 
 
@@ -72,7 +72,8 @@ def growth() -> None:
 
 def sweeping() -> None:
     line, rates = built_in()["Line"], np.geomspace(1e-4, 0.5, 64).tolist()
-    one, many = medians(lambda: train(line.data, line.defaults), lambda: train_rates(line.data, line.defaults, rates))
+    objective = line.objective(line.defaults)
+    one, many = medians(lambda: line.train(line.defaults), lambda: at_rates(objective, line.defaults, rates))
     report("64 rates together, line lesson", f"{many * 1000:.1f} ms: {many / one:.1f}× one run (at most 5×)")
 
 
@@ -104,9 +105,9 @@ def small_fruit() -> bytes:
 
 
 def heaviest_rerun() -> None:
-    def work(lesson: Lesson, settings: Settings) -> float:
-        begun, run = time.perf_counter(), train(lesson.data, affordable(settings, len(lesson.data))[0])
-        player.pack(film_of(run, lesson.landscape(settings)))
+    def work(lesson: Lesson, settings: FitSettings) -> float:
+        begun, run = time.perf_counter(), lesson.train(affordable(settings, len(lesson.data))[0])
+        player.pack(animate(run, lesson.landscape(settings)))
         return time.perf_counter() - begun
 
     cases = [
@@ -123,7 +124,13 @@ def heaviest_rerun() -> None:
 
 def measure() -> None:
     warnings.simplefilter("ignore")
-    for case in ((100, 100, 10, 10), (10_000, 10, 40, 10), (1_000_000, 2, 250, 4)):
+    for case in (
+        (100, 100, 10, 10),
+        (120, 100, 10, 10),
+        (150, 100, 10, 10),
+        (10_000, 10, 40, 10),
+        (1_000_000, 2, 250, 4),
+    ):
         fitting(*case)
     growth()
     sweeping()

@@ -6,13 +6,13 @@ from typing import Any
 
 import streamlit as st
 
+from gdcore.analysis.export import as_csv
 from gdcore.charts.plots import confusion_chart, training_chart
 from gdcore.charts.scene import data_url
 from gdcore.errors import InputError
 from gdcore.photos import model_file
 from gdcore.photos.classes import OTHER_THINGS
 from gdcore.photos.teaching import Teaching
-from gdcore.study.export import as_csv
 from gdlab.state.project import Model, Project
 from gdlab.views import gallery, uploads
 from gdlab.views.text import literal

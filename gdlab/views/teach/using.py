@@ -4,14 +4,14 @@ import numpy as np
 import streamlit as st
 
 from gdcore.errors import InputError
+from gdcore.models.fitting import FitSettings, objective_of
 from gdcore.photos import model_file
 from gdcore.photos.classes import OTHER_THINGS, same_class
 from gdcore.photos.classifier import Classifier
 from gdcore.photos.photo import Photo
-from gdcore.settings import Settings
 from gdlab.answers import OUT_OF_DATE, own_answer
 from gdlab.camera import camera, offer_camera
-from gdlab.lessons import FRUIT_VIEW, OWN_PHOTOS, Lesson, picture_data
+from gdlab.lessons import FRUIT_VIEW, GREEN, OWN_PHOTOS, Lesson, picture_data
 from gdlab.server.networks import FOR_TEACHING
 from gdlab.state.belongings import Belongings
 from gdlab.state.project import Model
@@ -84,7 +84,7 @@ def offer_lesson(own: Belongings) -> None:
     order = np.lexsort((labels, greens := np.array([photo.green for photo in photos])))  # whatever the upload order
     data = picture_data(greens[order], np.array(labels, float)[order], (names[0], names[1]))
     try:
-        data.problem("sigmoid", standardise=True)  # explains data that cannot be fitted
+        objective_of(data, FitSettings("sigmoid", standardise=True))  # explains data that cannot be fitted
         if project.is_out_of_date or not (project.model and project.model.teaching):
             project.train(lambda _: None)
     except InputError as error:
@@ -95,11 +95,12 @@ def offer_lesson(own: Belongings) -> None:
         OWN_PHOTOS,
         f"Tell {literal(names[0])} (0) from {literal(names[1])} (1) by how much green each of your pictures holds.",
         data,
-        Settings("sigmoid", "cross_entropy", rate=3, batch_size=min(len(data), 200), epochs=200, start=(0, 0)),
+        FitSettings("sigmoid", "cross_entropy", rate=3, batch_size=min(len(data), 200), epochs=200, start=(0, 0)),
         FRUIT_VIEW,
         np.array([photo.palette for photo in photos]),
         classifier=project.model.classifier if project.model else None,
         source=source,
+        hint=GREEN,
     )
     visit().go_to(visit().address if visit().address.get("file") == source["file"] else {"data": OWN_PHOTOS})
     st.switch_page(page("front"))

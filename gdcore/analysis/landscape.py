@@ -1,0 +1,93 @@
+"""The loss as a function of two parameters: its surface, its profiles and slices, and a view that holds a path."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from gdcore.arrays import Array
+from gdcore.descent.batches import Batch
+from gdcore.descent.objective import Objective
+
+View = tuple[tuple[float, float], tuple[float, float]]  # the lowest and highest value of each parameter
+
+
+class Landscape:
+    """For any objective, one point at a time. `sketch.py` has a quicker one for weighted sums."""
+
+    is_exact = True
+    side = 72  # of the surface's grid
+
+    def __init__(self, objective: Objective) -> None:
+        self.objective = objective
+
+    def loss(self, points: Array) -> Array:
+        """The loss on all rows at an array of points (... x 2)."""
+        return self._one_by_one(points)
+
+    def exact_loss(self, points: Array, budget: int) -> Array | None:
+        """The true loss at each point, or None if a sketch must do because that takes more than `budget` rows."""
+        if self.is_exact:
+            return self.loss(points)
+        return self._one_by_one(points) if len(points) * self.objective.rows <= budget else None
+
+    def slices(self, batches: Iterable[Batch], points: Array, moves: Array) -> tuple[Array, Array]:
+        """Each batch's loss at its own point, and at that point plus each move: batches, and batches x moves."""
+        moves = np.vstack([np.zeros(2), moves])
+        losses = np.array([self._one_by_one(p + moves, batch) for batch, p in zip(batches, points, strict=True)])
+        return losses[:, 0], losses[:, 1:]
+
+    def surface(self, view: View) -> Array:
+        """The loss on a square grid over the view, the first parameter running along each row."""
+        return self.loss(np.stack(np.meshgrid(*(np.linspace(*ends, self.side) for ends in view)), axis=-1))
+
+    @np.errstate(all="ignore")
+    def profile(self, axis: int, view: View, count: int = 41) -> tuple[Array, Array]:
+        """Values of one parameter and, at each, the lowest loss that any value of the other gives."""
+        other, values = 1 - axis, np.linspace(*view[axis], count)
+        tries = np.linspace(*view[other], 17) + np.zeros((count, 1))
+        lowest = np.full(count, np.inf)
+        for _ in range(25):  # keep the best try, then try Newton steps of several lengths from it
+            points = np.empty((*tries.shape, 2))
+            points[..., axis], points[..., other] = values[:, None], tries
+            losses = np.nan_to_num(self.loss(points), nan=np.inf)
+            best = points[np.arange(count), losses.argmin(axis=1)]
+            previous, lowest = lowest, losses.min(axis=1)
+            if (previous - lowest).max() <= 1e-4 * np.ptp(lowest):
+                break
+            steps = np.nan_to_num(self._newton_steps(best, other, np.ptp(view[other])), posinf=0, neginf=0)
+            tries = best[:, [other]] - np.outer(steps, [0, 4, 1, 0.3, 0.03, 1e-3, 1e-5])
+        return values, lowest
+
+    def view(self, paths: list[Array], at_least: View | None = None) -> View:
+        """A view that holds the paths and the optimum, with a margin."""
+        theory = self.objective.theory
+        points = np.vstack([*paths, *([theory.optimum] if theory and theory.optimum is not None else [])])
+        low, high = points.min(axis=0), points.max(axis=0)
+
+        # Give each parameter room to move the scores by a fair share of what the other does, so that the bowl shows.
+        leverage = self._leverage()
+        floor = np.sqrt(abs(theory.lowest_loss)) if theory else 0
+        reach = max(((high - low) * leverage).max(), floor, 1e-6 * np.abs(points * leverage).max())
+        half = np.maximum(0.6 * (high - low), 0.35 * (reach or 1) / leverage)
+        low, high = (low + high) / 2 - half, (low + high) / 2 + half
+        if at_least:
+            home = np.array(at_least)
+            low = np.where(points.min(axis=0) > home[:, 0], home[:, 0], np.minimum(low, home[:, 0]))
+            high = np.where(points.max(axis=0) < home[:, 1], home[:, 1], np.maximum(high, home[:, 1]))
+        return (float(low[0]), float(high[0])), (float(low[1]), float(high[1]))
+
+    def _leverage(self) -> Array:
+        """How much each parameter moves the scores."""
+        return np.ones(2)
+
+    def _newton_steps(self, points: Array, axis: int, span: float) -> Array:
+        """Along one parameter, from each point: the slope over the curvature."""
+        nudge = 1e-4 * span * np.eye(2)[axis]
+        before, here, after = (self.loss(points + side * nudge) for side in (-1, 0, 1))
+        steps: Array = nudge[axis] * (after - before) / 2 / np.abs(after - 2 * here + before)
+        return steps
+
+    @np.errstate(all="ignore")
+    def _one_by_one(self, points: Array, batch: Batch = None) -> Array:
+        losses = np.array([self.objective.loss(point, batch) for point in points.reshape(-1, 2)])
+        return np.fmin(losses, 1e300).reshape(points.shape[:-1])  # type: ignore[no-any-return]

@@ -1,0 +1,46 @@
+"""Who won a race of several runs."""
+
+from collections.abc import Mapping
+
+from gdcore.analysis.status import has_diverged
+from gdcore.analysis.wording import number
+from gdcore.arrays import Array
+from gdcore.run import Run
+
+AXES = {"steps": "steps", "rows": "rows seen"}  # ways to measure effort
+
+
+def effort(run: Run, axis: str) -> Array:
+    """The steps taken, or the rows seen, at each point of the path."""
+    return run.steps * _effort_of_a_step(run, axis)
+
+
+def spent_to_arrive(run: Run, axis: str) -> int | None:
+    """None if it never got to the bottom, or only passed through on its way to blowing up."""
+    if has_diverged(run) or run.arrival is None:
+        return None
+    return round(run.arrival * _effort_of_a_step(run, axis))
+
+
+def race_result(runs: Mapping[str, Run], axis: str) -> str:
+    """In Markdown. Runs that are equal in the digits shown have tied."""
+    losses = {letter: run.loss for letter, run in runs.items() if not has_diverged(run)}
+    if not losses:
+        return "No winner: every run diverged."
+    lowest = number(min(losses.values()))
+    text = f"Lowest final loss: {_named([letter for letter in losses if number(losses[letter]) == lowest])}."
+
+    arrivals = {letter: spent for letter, run in runs.items() if (spent := spent_to_arrive(run, axis)) is not None}
+    if not arrivals:
+        return f"No run reached a bottom. {text}"
+    first = [letter for letter, spent in arrivals.items() if spent == min(arrivals.values())]
+    return f"First to the bottom, in {AXES[axis]}: {_named(first)}. {text}"
+
+
+def _effort_of_a_step(run: Run, axis: str) -> float:
+    return 1.0 if axis == "steps" else float(run.objective.rows / run.epoch_batches[0])
+
+
+def _named(letters: list[str]) -> str:
+    *others, last = letters
+    return f"a tie between **{', '.join(others)} and {last}**" if others else f"**{last}**"

@@ -1,0 +1,109 @@
+"""The landscape of a weighted sum, drawn from a few rows that stand in for many, so that any table costs the same."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gdcore.analysis.landscape import Landscape
+from gdcore.arrays import Array, Indices, spread, triangle
+from gdcore.descent.batches import Batch
+from gdcore.descent.objective import Objective
+from gdcore.models.exact import Regression
+from gdcore.models.supervised import Supervised
+
+SKETCH_ROWS = 96
+
+
+def landscape_of(objective: Objective) -> Landscape:
+    """The quickest kind that suits it."""
+    if isinstance(objective, Supervised) and (regression := objective.regression):
+        can_group = objective.model.is_probability and objective.model.bias is not None
+        if can_group or regression.row_loss.is_quadratic:
+            return SketchedLandscape(objective, regression)
+    return Landscape(objective)
+
+
+@dataclass(frozen=True, eq=False)
+class Sketch:
+    inputs: Array
+    y: Array
+    weights: Array  # of its rows in the mean loss
+
+
+class SketchedLandscape(Landscape):
+    def __init__(self, objective: Supervised, regression: Regression) -> None:
+        super().__init__(objective)
+        self.select, self.regression, self.row_loss = objective.select, regression, regression.row_loss
+        self.is_exact = self.row_loss.is_quadratic or objective.rows <= SKETCH_ROWS
+        self.whole = self._sketch(None)
+        self.side = int(np.clip(np.sqrt(200_000 / len(self.whole.y)), 72, 256))
+        self._offset = 0.0  # what grouping loses: the spread of y within the groups
+        if not self.is_exact:
+            self._offset = float(objective.loss(np.zeros(2)) - self.loss(np.zeros(2)))
+
+    def loss(self, points: Array) -> Array:
+        flat, whole = points.reshape(-1, 2), self.whole
+        chunks = np.array_split(flat, 1 + len(flat) * len(whole.y) // 30_000)
+        losses = [whole.weights @ self.row_loss.value(whole.inputs @ chunk.T, whole.y[:, None]) for chunk in chunks]
+        return np.concatenate(losses).reshape(points.shape[:-1]) + self._offset
+
+    def slices(self, batches: Iterable[Batch], points: Array, moves: Array) -> tuple[Array, Array]:
+        """Small batches are their own sketches, and are handled all at once."""
+        small: dict[int, Indices] = {}
+        large: dict[int, Sketch] = {}
+        exact: dict[int, Array] = {}
+        for k, batch in enumerate(batches):
+            if batch is not None and len(batch) <= SKETCH_ROWS:
+                small[k] = batch
+            else:
+                large[k] = self.whole if batch is None else self._sketch(batch)
+                if not self.is_exact:
+                    exact[k] = self.objective.loss(points[k], batch)
+
+        sizes = [len(batch) for batch in small.values()]
+        rows = np.concatenate([np.zeros(0, np.intp), *small.values()])
+        sketches = [Sketch(*self.select(rows), weights=1 / np.repeat(sizes, sizes)), *large.values()]
+        inputs, y, weights = (np.concatenate([getattr(one, name) for one in sketches]) for name in vars(self.whole))
+        sizes += [len(sketch.y) for sketch in large.values()]
+        order, starts = [*small, *large], np.cumsum([0, *sizes[:-1]])
+        scores = np.einsum("ij,ij->i", inputs, np.repeat(points[order], sizes, axis=0))
+
+        losses = np.empty((len(points), 1 + len(moves)))
+        for j, move in enumerate([np.zeros(2), *moves]):
+            losses[order, j] = np.add.reduceat(weights * self.row_loss.value(scores + inputs.dot(move), y), starts)
+        losses[list(exact)] += np.reshape(list(exact.values()), (-1, 1)) - losses[list(exact), :1]
+        return losses[:, 0], losses[:, 1:]
+
+    def _sketch(self, batch: Batch) -> Sketch:
+        inputs, y = self.select(batch)
+        if self.row_loss.is_quadratic:  # rotating the rows (QR) keeps every squared loss, and zeroes all but three
+            reduced = triangle(np.column_stack([inputs, y]))
+            return Sketch(reduced[:, :-1], reduced[:, -1], np.full(len(reduced), 1 / len(y)))
+        if len(y) <= SKETCH_ROWS:
+            return Sketch(inputs, y, np.full(len(y), 1 / len(y)))
+        groups = self._groups if batch is None else self._groups[batch]
+        counts = np.bincount(groups)
+        used = counts > 0
+        *columns, means = (np.bincount(groups, values)[used] / counts[used] for values in (*inputs.T, y))
+        return Sketch(np.column_stack(columns), means, counts[used] / len(y))
+
+    @cached_property
+    def _groups(self) -> Indices:
+        """Rows of one class with nearly the same x share a group."""
+        x = self.regression.inputs.sum(axis=1)
+        edges = np.union1d(np.quantile(x, np.linspace(0, 1, 32)), np.linspace(x.min(), x.max(), 16))
+        return np.asarray(2 * np.searchsorted(edges, x) + (self.regression.y > 0.5))
+
+    def _leverage(self) -> Array:
+        some = self.regression.inputs[spread(self.objective.rows, 2000)]
+        leverage: Array = np.sqrt(np.mean(some**2, axis=0)).clip(min=1e-300)
+        return leverage
+
+    def _newton_steps(self, points: Array, axis: int, span: float) -> Array:
+        whole = self.whole
+        scores, inputs = points @ whole.inputs.T, whole.inputs[:, axis]
+        slopes = self.row_loss.slope(scores, whole.y) @ (whole.weights * inputs)
+        curvatures = self.regression.curvature(scores) @ (whole.weights * inputs**2)
+        return slopes / curvatures

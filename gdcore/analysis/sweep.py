@@ -1,0 +1,106 @@
+"""Many runs at once: learning rate against batch size, over several seeds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, islice, repeat
+
+import numpy as np
+
+from gdcore.analysis.arrival import arrival
+from gdcore.analysis.status import has_diverged
+from gdcore.arrays import Array
+from gdcore.descent.batches import batch_count, deal
+from gdcore.descent.driver import drive, drive_at
+from gdcore.descent.record import Record
+from gdcore.descent.settings import Settings
+from gdcore.models.supervised import Supervised
+
+SEEDS = 3
+NUDGE = 1 + 1e-12
+
+
+@dataclass(frozen=True)
+class Cell:
+    """Of several seeds, the run with the middle final loss."""
+
+    rate: float
+    batch_size: int
+    seed: int
+    diverged: int  # how many of the seeds
+    loss: float | None  # None if it diverged
+    steps: int | None  # to get within 1% of the lowest loss; None if it never did, or if there is no bottom
+    is_good: bool  # it ended at the bottom or, with no bottom, as well as a run can
+
+
+def round_numbers(low: float, high: float) -> list[float]:
+    """..., 0.5, 1, 2, 5, 10, ... from low to high."""
+    powers = range(int(np.floor(np.log10(low))), int(np.log10(high)) + 2)
+    return [value for power in powers for digit in (1, 2, 5) if low <= (value := float(f"{digit}e{power}")) <= high]
+
+
+def batch_sizes(rows: int) -> list[int]:
+    """From about a hundredth of the rows up to all of them."""
+    return [*(int(size) for size in round_numbers(max(1, rows / 100), rows) if size <= rows // 2), rows]
+
+
+@np.errstate(all="ignore")
+def at_rates(objective: Supervised, settings: Settings, rates: Sequence[float]) -> list[Record]:
+    """The same run at many rates, advancing together as the columns of one array.
+
+    Columns round a little differently from single runs, which matters only where a run is chaotic. So each rate has a
+    slightly larger twin, and a run that its twin does not follow is made again alone.
+    """
+    alone = [replace(settings, rate=rate) for rate in rates]
+    if not objective.model.is_weighted_sum:
+        return [drive(objective, one) for one in alone]
+    is_steady = bool(objective.theory and objective.theory.is_bowl) and not settings.chosen_optimizer().rescales
+    columns = np.outer([1] if is_steady else [1, NUDGE], rates).ravel()
+    together = drive_at(objective.for_columns(), alone[0], columns)
+    ends = together.epoch_loss[-1].reshape(-1, len(rates))
+    is_chaotic = np.abs(ends[0] - ends[-1]) > 1e-6 * np.abs(ends[0])
+    together = replace(together, objective=objective)
+    return [drive(objective, one) if is_chaotic[k] else together.column(k) for k, one in enumerate(alone)]
+
+
+@np.errstate(all="ignore")
+def sweep(objective: Supervised, settings: Settings, rates: Sequence[float], sizes: Sequence[int]) -> list[Cell]:
+    cells = []
+    for size in sizes:
+        is_shuffled = batch_count(objective.rows, size) > 1
+        seeds = [(settings.seed + k) % 2**32 for k in range(SEEDS if is_shuffled else 1)]
+        by_seed = [at_rates(objective, replace(settings, batch_size=size, seed=seed), rates) for seed in seeds]
+        cells += [_cell(rate, size, seeds, records) for rate, *records in zip(rates, *by_seed, strict=True)]
+    return cells
+
+
+def _cell(rate: float, size: int, seeds: list[int], records: list[Record]) -> Cell:
+    losses = [np.inf if has_diverged(record) else record.loss for record in records]
+    middle = np.argsort(losses, kind="stable")[len(losses) // 2]
+    record, diverged = records[middle], losses.count(np.inf) * SEEDS // len(losses)
+    if losses[middle] == np.inf:
+        return Cell(rate, size, seeds[middle], diverged, None, None, is_good=False)
+
+    steps, is_good = None, False
+    if theory := record.objective.theory:
+        is_good = record.loss <= theory.good_enough
+        if theory.optimum is None:
+            is_good = is_good or record.objective.separates(record.end)
+        else:
+            steps = arrival(record, theory.good_enough)
+    return Cell(rate, size, seeds[middle], diverged, record.loss, steps, is_good)
+
+
+def best_cell(cells: list[Cell]) -> Cell | None:
+    """Of the good runs, the first to the bottom or, with no bottom, the lowest."""
+    return min((cell for cell in cells if cell.is_good), key=lambda cell: (cell.steps or 0, cell.loss), default=None)
+
+
+def gradient_noise(objective: Supervised, params: Array, size: int, seed: int) -> tuple[float, float]:
+    """How far a batch's gradient typically is from that of all rows: measured on 200 batches, and in theory."""
+    rows, whole, count = objective.rows, objective.gradient(params), batch_count(objective.rows, size)
+    batches = islice(chain.from_iterable(deal(rows, repeat(count), seed)), 200)
+    measured = np.mean([np.sum((objective.gradient(params, batch) - whole) ** 2) for batch in batches])
+    dealt_size = rows / count
+    one_row = objective.row_gradients(params).var(axis=0).sum()
+    expected = one_row / dealt_size * (rows - dealt_size) / max(1, rows - 1)
+    return float(np.sqrt(measured)), float(np.sqrt(expected))

@@ -1,0 +1,33 @@
+"""Numbers and formulas as people read them."""
+
+import numpy as np
+
+from gdcore.arrays import spread
+from gdcore.run import Fit
+
+
+def number(value: float, digits: int = 4) -> str:
+    size = rounded(abs(value), digits)
+    return "−" * bool(value < 0) + (f"{size:.0f}" if 10**digits <= size < 1e9 else f"{size:.{digits}g}")
+
+
+def rounded(value: float, digits: int = 2) -> float:
+    return float(f"{value:.{digits}g}")
+
+
+def predicted(run: Fit) -> str:
+    """What the model's output stands for."""
+    classes = run.data.classes
+    return f"probability of {classes[1]}" if classes and run.objective.model.is_probability else run.data.y_name
+
+
+def formula(run: Fit) -> str:
+    """In the data's own names and units. Terms that dwarf the curve's own range, as with years, get more digits."""
+    model, x = run.objective.model, run.data.x[spread(len(run.data), 1000)]
+    digits = [6] * len(run.params)
+    if model.is_weighted_sum:
+        terms = model.inputs(x) * run.params
+        excess = np.abs(terms).max(axis=0) / (10 * np.ptp(terms.sum(axis=1)) or np.inf)
+        digits = np.minimum(6 + np.log10(excess.clip(min=1)), 15).astype(int).tolist()
+    text = model.formula.format(*map(number, run.params, digits), x="{x}")
+    return f"{predicted(run)} = " + text.replace("+ −", "− ").replace("− −", "+ ").format(x=run.data.x_name)

@@ -1,0 +1,82 @@
+"""An objective is anything with a loss and a gradient. That is all that the loop needs to know."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from gdcore.arrays import Array, slopes_by_nudging
+from gdcore.descent.batches import Batch
+
+
+@dataclass(frozen=True, eq=False)
+class Theory:
+    """What can be worked out about an objective without descent. Most objectives have none."""
+
+    optimum: Array | None  # None when the loss keeps falling as the parameters grow without end
+    lowest_loss: float  # or the value that it approaches
+    good_enough: float  # the loss that counts as converged
+    curvatures: Array  # the Hessian's eigenvalues where it is steepest, largest first
+    steepest_row: float  # how many times more one row can curve the loss than the average row
+    is_convex: bool  # one valley, and no plateau
+    is_bowl: bool  # the same curvature everywhere
+
+    @property
+    def condition_number(self) -> float:
+        """How many times more curved the valley is across than along."""
+        across, along = self.curvatures[0], self.curvatures[-1]
+        return float(across / max(along, across * 1e-60))
+
+    def stable_rate(self, stability: float = 2) -> float:
+        """Above this, full-batch descent on a bowl overshoots by more at each step."""
+        return stability / float(self.curvatures[0])
+
+
+class Objective(ABC):
+    names: tuple[str, ...]  # of the parameters
+    rows = 1
+
+    @abstractmethod
+    def loss(self, params: Array, batch: Batch = None) -> Array:
+        """On the rows of a batch, or on all rows."""
+
+    @abstractmethod
+    def gradient(self, params: Array, batch: Batch = None) -> Array:
+        """The slope of that loss along each parameter."""
+
+    # The rest is optional.
+
+    def hessian(self, params: Array) -> Array:
+        """How fast the gradient changes."""
+        matrix = slopes_by_nudging(self.gradient, params)
+        return (matrix + matrix.T) / 2
+
+    def start(self, seed: int) -> Array:
+        """Where descent begins if no start is given."""
+        return np.zeros(len(self.names))
+
+    def in_data_units(self, params: Array) -> Array:
+        """Descent may work in units of its own. Takes one point, or a row for each of many."""
+        return params
+
+    def separates(self, params: Array) -> bool:
+        """Whether every row is on the side of its class."""
+        return False
+
+    def is_saturated(self, params: Array) -> bool:
+        """Whether most of the loss comes from rows that no longer respond to the parameters."""
+        return False
+
+    @property
+    def theory(self) -> Theory | None:
+        return None
+
+    @property
+    def untrained_loss(self) -> float:
+        """The size of a loss that is poor but not absurd."""
+        return 1
+
+    @property
+    def typical_distance(self) -> float:
+        """Roughly how far the parameters have to go."""
+        return 1

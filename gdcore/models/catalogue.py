@@ -1,0 +1,84 @@
+"""The models. Each turns a row's inputs into a score, and says how to draw and describe itself."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from gdcore.arrays import Array
+from gdcore.errors import choose
+from gdcore.models.layers import identity, sigmoid, weigh, weigh_backward
+from gdcore.models.losses import CROSS_ENTROPY, SQUARED, SQUARED_SIGMOID, Loss
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Model:
+    title: str
+    parameters: dict[str, str]  # with one x column: each one's name, and what it sets
+    losses: dict[str, Loss]  # the first is its default
+    curve: str  # the prediction as a Vega expression of {x} and the parameters {0}, {1}, for the browser to draw
+    formula: str  # and for people to read
+
+    inputs: Callable[[Array], Array] = identity  # made once, from x
+    forward: Callable[[Array, Array], tuple[Array, Any]] = weigh  # (params, inputs) -> scores, and what backward needs
+    backward: Callable[[Array, Any, Array], Array] = weigh_backward  # (params, kept, slopes) -> the summed gradient
+    activate: Callable[[Array], Array] = identity  # score -> prediction
+    start: tuple[float, ...] | None = None  # None: zeros
+
+    bias: int | None = None  # which of a weighted sum's inputs is constant. With it, the others can be standardised.
+    is_probability: bool = False
+    is_straight: bool = False  # two points draw it
+    best_name: str = "best fit"
+
+    @property
+    def is_weighted_sum(self) -> bool:
+        return self.forward is weigh
+
+    @property
+    def y_range(self) -> tuple[float, float]:
+        return (0, 1) if self.is_probability else (-np.inf, np.inf)
+
+
+def one_then_x(x: Array) -> Array:
+    return np.column_stack([np.ones(len(x)), x])
+
+
+def x_then_minus_one(x: Array) -> Array:
+    return np.column_stack([x, -np.ones(len(x))])
+
+
+MODELS = {
+    "linear": Model(
+        title="Line",
+        parameters={"b0": "its height at x = 0", "b1": "its slope"},
+        losses={"squared": SQUARED},
+        curve="({0} + {1} * {x})",
+        formula="{0} + {1} × {x}",
+        inputs=one_then_x,
+        bias=0,
+        is_straight=True,
+        best_name="least squares",
+    ),
+    "sigmoid": Model(
+        title="Sigmoid (S-curve)",
+        parameters={"w": "how steep it is", "b": "how far to the right it sits"},
+        losses={"cross_entropy": CROSS_ENTROPY, "squared": SQUARED_SIGMOID},
+        curve="(1 / (1 + exp(-({0} * {x} - {1}))))",
+        formula="1 / (1 + exp(−({0} × {x} − {1})))",
+        inputs=x_then_minus_one,  # note: minus b
+        activate=sigmoid,
+        bias=-1,
+        is_probability=True,
+    ),
+}
+OTHER_NAMES = {"logistic": "sigmoid"}
+
+
+def checked_names(model: str, loss: str | None) -> tuple[str, str]:
+    """A model's own name, and that of the loss, which is the model's default if none is given."""
+    model = OTHER_NAMES.get(model, model) if isinstance(model, str) else model
+    losses = choose(MODELS, model, "model").losses
+    loss = next(iter(losses)) if loss is None else loss
+    choose(losses, loss, f"loss for the {model} model")
+    return model, loss

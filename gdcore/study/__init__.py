@@ -1,1 +1,0 @@
-"""Looking into finished runs: their landscape, their steps, what went wrong, and how to take them away."""
