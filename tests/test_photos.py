@@ -34,7 +34,7 @@ def test_the_transformer_matches_timm(fruit_network, oracles, side):
 
 def test_accuracy_on_web_photos_and_lookalikes(fruit_network, public, gdlab):
     apple, banana, other = (
-        labels(gdlab("classify", public / folder, "--json")[1])
+        labels(gdlab("classify", *(public / folder).rglob("*.jpg"), "--json")[1])
         for folder in ("web/apple", "web/banana", "lookalikes/test")
     )
     fruit = len(apple) + len(banana)

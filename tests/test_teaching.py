@@ -29,7 +29,12 @@ def test_ten_photos_of_three_fruits(network, public):
     right = [teaching.classifier.verdict(p.features, network).label == k for k in kinds for p in photos("shop/test", k)]
     assert np.mean(right) >= 0.95 and "too few to tell" in teaching.summary
     goods = [Photo.of("", path, network) for path in sorted((public / "shop/test/other").glob("[B-R]*"))]
-    assert np.mean([teaching.classifier.verdict(p.features, network).label is None for p in goods]) >= 0.6
+    unwarned = teach({kind: photos("shop/train", kind)[:10] for kind in kinds}, network, strangers()[:0])
+    turned_away, without_strangers = (
+        np.mean([one.classifier.verdict(p.features, network).label is None for p in goods])
+        for one in (teaching, unwarned)
+    )
+    assert turned_away > without_strangers + 0.1
 
 
 def drawn(network, name, angles):

@@ -81,9 +81,7 @@ def main() -> None:
         used, cells, noise = visit().remember("sweep", (lesson, settings), compute)
     length = f"Runs last {used.epochs} epochs (at most {most_epochs} in a sweep)."
     if used != settings:
-        length = (
-            f"The start is on a plateau that no run leaves in {settings.epochs} epochs, so these last {used.epochs:,}."
-        )
+        length = f"From this plateau no run does well in {settings.epochs} epochs, so these last {used.epochs:,}."
 
     measures = list(MEASURES) if any(cell.steps is not None for cell in cells) else ["loss"]
     measure = st.radio("Colour by", measures, format_func=MEASURES.__getitem__, horizontal=True)

@@ -19,6 +19,6 @@ export default function ({ parentElement, data: { token, asking }, setStateValue
   // Files that are still on their way are lost with their page.
   const isUploading = () => Boolean(document.querySelector("[data-testid=stFileChipIconSpinner]"));
   window.onbeforeunload = (event) => (isUploading() ? event.preventDefault() : undefined);
-  window.onpopstate = () => isUploading() && setTriggerValue("cut_off", true);
+  window.onpopstate = () => isUploading() && setTimeout(() => setTriggerValue("cut_off", true), 1000); // on the new page
   return () => parentElement.watcher.disconnect();
 }
