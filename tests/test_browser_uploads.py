@@ -185,6 +185,7 @@ def test_going_back_during_an_upload_is_not_silent(visit):
     page.route("**/upload_file/**", lambda route: None)
     give(card(page, 0), "Pictures of this class", pictures("apple", 1))
     page.get_by_test_id("stFileChipIconSpinner").wait_for()
+    page.wait_for_timeout(600)
     page.go_back()
     expect(page.get_by_text("Some files were still on their way")).to_be_visible()
 

@@ -115,17 +115,18 @@ class Recorder:
         self.epochs: list[tuple[Array, int, float | Array, int]] = []
 
     def add_step(self, params: Array, gradient: Array, memory: Memory) -> None:
-        self.latest = params, gradient, memory
+        self.latest = step = params, gradient, memory
         self.taken += 1
         if self.taken % self.stride == 0:
-            self.kept.append(self.latest)
+            self.kept.append(step)
             if len(self.kept) > self.room:
                 self.kept = self.kept[1::2]
                 self.stride *= 2
 
     def end_epoch(self, rate: float | Array, batches: int, loss: Array) -> None:
         self.epochs.append((loss, self.taken, rate, batches))
-        self.has_blown_up = not np.count_nonzero(_is_within(loss, self.limit))  # of many runs, none is left
+        is_within = _is_within(loss, self.limit)
+        self.has_blown_up = not (is_within.any() if is_within.ndim else is_within)  # of many runs, none is left
 
     def finish(self) -> Record:
         steps = np.arange(len(self.kept) + 1) * self.stride

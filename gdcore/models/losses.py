@@ -26,7 +26,8 @@ def squared(z: Array, y: Array) -> Array:
 
 
 def squared_slope(z: Array, y: Array) -> Array:
-    return 2.0 * (z - y)
+    error = z - y
+    return error + error  # twice the error; adding is quicker than multiplying
 
 
 def squared_curvature(z: Array) -> Array:

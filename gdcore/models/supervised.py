@@ -32,7 +32,7 @@ class Supervised(Objective):
         inputs, y = self.select(batch)
         scores, kept = self.model.forward(params, inputs)
         slopes = self.row_loss.slope(scores, y)  # d loss / d score, for each row
-        return self.model.backward(params, kept, slopes) / len(y)
+        return self.model.backward(params, kept, slopes) / float(len(y))
 
     def select(self, batch: Batch) -> tuple[Array, Array]:
         if batch is None:
@@ -102,7 +102,7 @@ class Supervised(Objective):
 
     @cached_property
     def untrained_loss(self) -> float:
-        return abs(float(self.row_loss.value(np.zeros_like(self.y), self.y).mean()))
+        return abs(float(self.row_loss.value(np.zeros(1), self.y).mean()))
 
     @property
     def typical_distance(self) -> float:
