@@ -1,5 +1,6 @@
 """The one error that bad input raises, and the checks that word it."""
 
+import inspect
 from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Real
@@ -27,6 +28,16 @@ class Range:
             kind, style = ("a whole number", ",.0f") if self.whole else ("a number", "g")
             shown = value if is_number else repr(value)
             raise InputError(f"{self.name} must be {kind} from {self.low:{style}} to {self.high:{style}}, not {shown}.")
+
+
+def check_call(function: Any, wanted: str, *arguments: str) -> None:
+    """Refuse a learner's function that could not be called with these arguments."""
+    try:
+        inspect.signature(function).bind(*arguments)
+    except ValueError:  # one of NumPy's own, which does not say
+        pass
+    except TypeError as error:
+        raise InputError(f"{wanted}, such as f({', '.join(arguments)}): {error}.") from error
 
 
 def choose(table: Mapping[str, T], name: str, what: str) -> T:

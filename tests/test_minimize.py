@@ -8,6 +8,7 @@ import pytest
 from pytest import approx
 
 import gdcore
+from gdcore.analysis.diagnosis import diagnose
 from gdcore.models.formula import FUNCTIONS, Formula
 
 ROSENBROCK = "(1-a)^2 + 100*(b-a^2)^2"
@@ -111,6 +112,11 @@ def test_a_bad_formula_is_refused_at_its_place(text, message):
         ("a^3 - 3*a", 2, 0.05, 200, "converged"),
         (ROSENBROCK, (-1.2, 1), 1e-3, 30_000, "converged"),
         (ROSENBROCK, (-1.2, 1), 1e-3, 3000, "descending"),
+        ("sqrt(a^2 + b^2)", (1, 0), 0.5, 10, "converged"),
+        ("max(0, 1 - a)^2", 0, 0.1, 1000, "converged"),
+        ("(a - 1000)^2 + 0.001*(b - 1)^2", (0, 0), 0.1, 100, "stalled"),
+        ("a^2", 1, 1.5, 10, "diverged"),
+        ("a^2", 1, 1.001, 1000, "diverged"),
         ("a^2", 1, 1e-4, 100, "descending"),
         ("a^2 + 1e9", 1, 1e-3, 100, "descending"),
         ("(a - 1e6)^2 - 1e12", 0, 1e-4, 200, "descending"),
@@ -153,6 +159,18 @@ def test_any_number_of_parameters(size):
     assert (run(curvature).status, run(np.append(-1, curvature[1:])).status) == ("converged", "stalled")
 
 
+def test_mistakes_are_not_blamed_on_the_rate_or_the_landscape(line):
+    for run in (
+        gdcore.minimize(lambda p: p[0] ** 2, 1, gradient=lambda p: -2 * p, learning_rate=0.01, steps=100),
+        gdcore.minimize(lambda p: (p[0] - 3) ** 2, 0, gradient=lambda p: 2 * p - 2, learning_rate=0.1),
+        gdcore.fit(*line, optimizer=lambda gradient, memory: (-gradient, memory), learning_rate=0.01, epochs=10),
+    ):
+        assert "has a mistake" in diagnose(run).sentence
+    assert gdcore.minimize(lambda p: p[0] ** 2, 1, gradient=lambda p: p, learning_rate=0.1).status == "converged"
+    assert "not a finite number" in diagnose(gdcore.minimize("a - 2*sqrt(a)", 9, learning_rate=8)).sentence
+    assert "without end" not in diagnose(gdcore.fit(*line, learning_rate=1.5, batch_size=100, schedule="step")).sentence
+
+
 def test_with_no_rate_it_lands():
     assert gdcore.minimize(ROSENBROCK, (-1.2, 1)).params == approx((1, 1), abs=1e-6)
 
@@ -178,6 +196,8 @@ def test_a_function_that_overflows_or_reuses_its_arrays():
         ({"f": lambda p: np.log(-p[0])}, "is nan at"),
         ({"f": 3}, "a formula or a function"),
         ({"gradient": lambda p: 1}, "a number for each parameter"),
+        ({"f": lambda a, b: a * b}, "function of one array"),
+        ({"optimizer": lambda gradient: gradient}, "two arguments"),
         ({"steps": 0}, "steps must be"),
         ({"schedule": "linear"}, "constant, step, inverse, cosine"),
         ({"momentum": 0.5}, "momentum and nesterov, not of SGD"),

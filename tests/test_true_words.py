@@ -69,6 +69,12 @@ def test_small_batches_at_the_bottom_are_noise(seed):
     assert diagnose(fit).kind in ("converged", "noise") and fit.status in ("converged", "oscillating")
 
 
+@pytest.mark.parametrize(("optimizer", "batch_size", "epochs"), [("adam", 1, 10), ("rmsprop", 5, 50)])
+def test_a_slow_adaptive_run_is_not_at_the_noise_floor(line, optimizer, batch_size, epochs):
+    fit = gdcore.fit(*line, optimizer=optimizer, learning_rate=0.001, batch_size=batch_size, epochs=epochs)
+    assert (np.diff(fit.epoch_loss) < 0).all() and diagnose(fit).kind == "slow"
+
+
 def test_a_run_that_ends_above_its_start_is_not_near_the_bottom():
     fit = lesson_run("Line", optimizer="momentum", rate=1)
     assert fit.loss > 1.5 * fit.start_loss and diagnose(fit).kind == "oscillating"

@@ -20,11 +20,13 @@ SENTENCES: dict[Cause, str] = {
     "overshot": "A step was too long: it threw the ball past the valley, and it has not come back. The same run at a "
     "smaller rate ends lower.",
     "plateau": "Stalled on a plateau: the loss is flat here, so the gradient is almost zero.",
-    "saddle": "Stalled on a saddle: the gradient is almost zero, but this is no bottom, as the loss falls to one side.",
+    "saddle": "Stalled on a saddle or a hilltop: the gradient is almost zero, but the loss falls to one side.",
     "local": "Stalled in the wrong valley: the ball is at a bottom, but another valley is deeper.",
     "valley": "Crawling along a narrow valley: it is {narrowness} times more curved across than along, so a rate that "
     "is safe across it barely moves along it.",
-    "slow": "Too slow: the steps were too short, or too few, to reach the bottom.",
+    "slow": "Too slow: the steps were too short, or too few, and there is still a way down.",
+    "misled": "The steps do not lead downhill: the gradient, or the optimizer's rule, has a mistake in it. "
+    "`check_gradient` tests a gradient.",
 }
 LOCAL = "Converged: the ball reached the bottom of a valley. There may be deeper ones elsewhere."
 
@@ -59,9 +61,11 @@ def _narrowness(run: Run) -> str:
 
 def _diverged(run: Run) -> str:
     if run.judgement.is_falling:
-        return "Diverged: the loss falls without end, or to where it is not defined, so there is no bottom this way."
+        return "Diverged: the loss falls without end, so there is no bottom this way."
+    if run.blew_up and run.loss <= run.start_loss:
+        return "Diverged: the next step leads to where the loss is not a finite number."
     theory, stability, rate = run.objective.theory, run.epoch_optimizer[-1].stability, run.epoch_rate[0]
-    if not (theory and theory.is_bowl and stability):
+    if not (theory and theory.is_bowl and stability) or run.settings.schedule not in (None, "constant"):
         return "Diverged: the steps overshot and the loss blew up, because the learning rate is too large."
     limit = theory.stable_rate(stability)
     why = f"{rate:g} is above it" if rate > limit else "small batches need less than that"

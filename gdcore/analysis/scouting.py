@@ -31,9 +31,10 @@ def scout(objective: Objective, point: Array) -> Destination:
             break
         move = axes @ newton_direction(axes.T @ gradient, hessian)
         move *= min(1, reach / (np.abs(move).max() or 1))
-        while (is_step := np.abs(move).max() > 1e-13 * _size(point)) and not objective.loss(point - move) < loss:
+        shortest = 1e-13 * _size(point)
+        while np.abs(move).max() > shortest and not objective.loss(point - move) < loss:
             move /= 2
-        if not is_step:
+        if not np.abs(move).max() > shortest:
             return _resting(objective, point, axes @ np.linalg.eigh(hessian)[1])
         point, reach = point - move, 2 * np.abs(move).max()
         drops.append(loss - float(objective.loss(point)))
@@ -57,7 +58,7 @@ def _resting(objective: Objective, point: Array, axes: Array) -> Destination:
             return Destination("flat" if np.abs(rises).max() < 1e-25 else "saddle", point, loss)
         if (rises > rounding).all():
             break
-    has_walls = (rises > rounding).all(axis=1).any()
+    has_walls = (rises > rounding).any()
     return Destination("minimum" if has_walls else "flat", point, loss)
 
 

@@ -40,7 +40,7 @@ memory = {{}}
 for epoch, (rate, count, steps) in enumerate({epochs}):
     for rows in batches(epoch, count)[:steps]:  # all of them, unless the run blew up
         direction, memory = {rule}(gradient_at(params, rows), memory{constants})
-        params = params - rate * direction
+        params = params - rate * np.asarray(direction)
 
 {landing}{restore}for name, value in zip({names}, params):
     print(name, "=", value)
@@ -149,7 +149,10 @@ class _Quoted:
         return function.__name__
 
     def _define(self, name: str, value: object) -> None:
-        if inspect.isfunction(value):
+        own_name = getattr(value, "__name__", "")
+        if own_name and getattr(np, own_name, None) is value:
+            self.definitions[name] = f"{name} = np.{own_name}"
+        elif inspect.isfunction(value):
             if self.name(value) != name:
                 self.definitions[name] = f"{name} = {value.__name__}"
         elif isinstance(value, ModuleType):

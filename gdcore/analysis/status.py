@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 
 from gdcore.analysis.scouting import Destination, scout
-from gdcore.arrays import Array
+from gdcore.arrays import Array, slopes_by_nudging, spread
 from gdcore.descent.batches import deal
 from gdcore.descent.loop import descend
 from gdcore.descent.record import Record
@@ -19,10 +19,11 @@ from gdcore.descent.record import Record
 Status = Literal["converged", "descending", "stalled", "oscillating", "diverged"]
 Cause = Literal[
     "converged", "separated", "endless", "diverged", "oscillating", "noise", "overshot", "plateau", "saddle", "local",
-    "valley", "slow",
+    "valley", "slow", "misled",
 ]  # fmt: skip
 
 NARROW = 100  # the condition number from which a valley counts as narrow
+MAX_CHECKED_PARAMETERS = 500
 MAX_ROWS_SEEN = 20_000_000  # by a rerun, which takes large batches if it cannot afford all rows
 
 
@@ -30,7 +31,7 @@ MAX_ROWS_SEEN = 20_000_000  # by a rerun, which takes large batches if it cannot
 class Judgement:
     status: Status
     cause: Cause
-    is_falling: bool = False  # it diverged downwards
+    is_falling: bool = False  # it diverged downwards, with no end in sight
     good_enough: float | None = None  # with no theory: the loss that counts as converged in the valley that it found
 
 
@@ -38,7 +39,9 @@ class Judgement:
 def judge(record: Record) -> Judgement:
     theory = record.objective.theory
     if has_diverged(record):
-        return Judgement("diverged", "diverged", is_falling=record.loss < record.start_loss and theory is None)
+        return Judgement("diverged", "misled" if _is_misled(record) else "diverged")
+    if _is_misled(record):
+        return Judgement("diverged" if record.loss > record.start_loss else "stalled", "misled")
     if theory is None:
         return _judge_by_scouting(record)
     if record.loss <= theory.good_enough and theory.optimum is not None:
@@ -58,6 +61,25 @@ def has_diverged(record: Record) -> bool:
     return bool(is_too_fast and record.loss > theory.good_enough and (record.loss > record.start_loss or not is_noisy))
 
 
+def _is_misled(record: Record) -> bool:
+    """A learner's own rule may step up the gradient, and their own gradient may not be the loss's."""
+    objective = record.objective
+    moves = np.diff(record.points, axis=0)
+    if len(moves) and record.loss > record.start_loss and (np.vecdot(moves, record.gradients) > 0).all():
+        return True
+    if objective.theory or len(record.end) > MAX_CHECKED_PARAMETERS:
+        return False
+    given, measured = objective.gradient(record.points[0]), slopes_by_nudging(objective.loss, record.points[0])
+    finer = slopes_by_nudging(objective.loss, record.points[0], nudge=1e-6)
+    doubt = 10 * np.linalg.norm(measured - finer) + 1e-8 * abs(record.start_loss) + 1e-5
+    cosine = given @ measured / (np.linalg.norm(given) * np.linalg.norm(measured))
+    if np.linalg.norm(given - measured) < doubt:
+        return False
+    at_end = slopes_by_nudging(objective.loss, record.end)  # a gradient that is only too long still gets there
+    has_stopped_short = np.linalg.norm(objective.gradient(record.end)) < 1e-3 * np.linalg.norm(at_end) - doubt * 1e-3
+    return bool(cosine < 0 or has_stopped_short)
+
+
 def _endless(record: Record, lowest: float, good_enough: float) -> Cause | None:
     """With no bottom to reach, a run does well if it has done all that can be done."""
     if lowest < 1e-9:
@@ -71,6 +93,8 @@ def _judge_by_scouting(record: Record) -> Judgement:
     is_level = steepness <= 1e-2 * np.linalg.norm(record.gradients, axis=1).max()
     if ahead.kind == "minimum" and (good_enough := _close_enough(record, ahead, bool(is_level))) is not None:
         return Judgement("converged", "converged", good_enough=good_enough)
+    if _keeps_climbing(record):
+        return Judgement("diverged", "diverged")
     if ahead.kind == "bottomless":
         is_falling = record.loss < record.losses[-2]
         return Judgement("diverged", "diverged", is_falling=True) if is_falling else _why_not_there(record, None)
@@ -79,18 +103,25 @@ def _judge_by_scouting(record: Record) -> Judgement:
     return _why_not_there(record, ahead.loss)
 
 
+def _keeps_climbing(record: Record) -> bool:
+    """It is above its start, and each of its last steps gained more height than the one before."""
+    rises = np.diff(_recent(record))
+    is_steady = record.epoch_batches[-1] == 1 and not record.epoch_optimizer[-1].rescales and len(rises) > 1
+    return bool(is_steady and record.loss > record.start_loss and rises[0] > 0 and (np.diff(rises) > 0).all())
+
+
 def _close_enough(record: Record, bottom: Destination, is_level: bool) -> float | None:
     """The loss that counts as converged, if the run is at this bottom.
 
     A fit is there within 1% of its loss. A function may be shifted up or down at will, so there the place must be
-    right: within 1% of the way that it came, and 0.1% of the parameters' size.
+    right: within 1% of the way that it came, and 0.1% of each parameter's size.
     """
-    gap, size = record.loss - bottom.loss, max(1, np.abs(bottom.point).max())
+    gap, size = record.loss - bottom.loss, np.maximum(1, np.abs(bottom.point))
     if record.objective.rows > 1:
         good_enough = bottom.loss + 0.01 * abs(bottom.loss) + 1e-12 * record.objective.untrained_loss
         return good_enough if record.loss <= good_enough else None
-    allowed = min(1e-3 * size, 1e-2 * np.abs(record.points[0] - bottom.point).max()) + 1e-7 * size
-    is_near = np.abs(record.points - bottom.point).max(axis=1) <= allowed
+    allowed = np.minimum(1e-3 * size, 1e-2 * np.abs(record.points[0] - bottom.point).max()) + 1e-7 * size
+    is_near = (np.abs(record.points - bottom.point) <= allowed).all(axis=1)
     if not (is_near[-1] and (is_level or is_near[0] or gap <= 1e-12 * (record.start_loss - bottom.loss))):
         return None
     return max(record.loss, float(record.objective.loss(record.points[is_near.argmax()])))
@@ -103,7 +134,7 @@ def _why_not_there(record: Record, lowest: float | None) -> Judgement:
         return Judgement("oscillating", "oscillating")
 
     has_stalled = _has_stalled(record, lowest)
-    if smooth is not record and _gap(smooth, lowest) < _gap(record, lowest) / 2:
+    if _gap(smooth, lowest) < _gap(record, lowest) / 2 and not _is_held_back_by_noise(record):
         if has_stalled and record.objective.is_saturated(record.end):
             return Judgement("stalled", "overshot")
         return Judgement("oscillating", "noise" if _is_near(record, lowest) else "oscillating")
@@ -127,7 +158,7 @@ def _again(record: Record, shrink: float = 1) -> Record:
     objective, optimizer = record.objective, record.epoch_optimizer[0]
     is_first_phase = np.array([one is optimizer for one in record.epoch_optimizer])
     rates, lengths = record.epoch_rate[is_first_phase] / shrink, record.epoch_batches[is_first_phase]
-    needed = -(-lengths.sum() * objective.rows // MAX_ROWS_SEEN)
+    needed = int(np.ceil(lengths.sum() * objective.rows / MAX_ROWS_SEEN))
     count = min(needed, max(1, lengths[0] // 20))  # batches that the rows are dealt into
     batches = chain.from_iterable(deal(objective.rows, repeat(count), seed=0))
     epochs = ((rate, list(islice(batches, length))) for rate, length in zip(rates, lengths, strict=True))
@@ -147,6 +178,16 @@ def _is_near(record: Record, lowest: float) -> bool:
     """Within twice the lowest loss, or most of the way down from both its start and an untrained model."""
     top = min(record.start_loss, record.objective.untrained_loss)
     return record.loss - lowest <= max(abs(lowest), (top - lowest) / 2)
+
+
+def _is_held_back_by_noise(record: Record) -> bool:
+    """Rules that rescale take shorter steps on noisy gradients. Such a run is still travelling, in a straight line."""
+    if not record.epoch_optimizer[-1].rescales:
+        return False
+    late = record.points[3 * len(record.points) // 4 :]
+    legs = np.diff(late[spread(len(late), 9)], axis=0)
+    is_straight = np.linalg.norm(legs.sum(axis=0)) > 0.7 * np.linalg.norm(legs, axis=1).sum()
+    return bool(is_straight and len(legs) > 3 and record.loss < record.objective.loss(late[0]))
 
 
 def _swings(smooth: Record, lowest: float) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from gdcore.descent.batches import Batch
 from gdcore.descent.optimizers import OPTIMIZERS, Optimizer, Rule
 from gdcore.descent.schedules import SCHEDULES
-from gdcore.errors import InputError, Range, choose
+from gdcore.errors import InputError, Range, check_call, choose
 
 RATE = Range("learning_rate", 1e-70, 1e12)
 EPOCHS = Range("epochs", 1, 1_000_000, whole=True)
@@ -40,6 +40,7 @@ class Settings:
 
     def chosen_optimizer(self) -> Optimizer:
         if callable(self.optimizer):
+            check_call(self.optimizer, "An optimizer must take two arguments", "gradient", "memory")
             optimizer = Optimizer(getattr(self.optimizer, "__name__", "given"), self.optimizer)
         else:
             optimizer = choose(OPTIMIZERS, self.optimizer, "optimizer")

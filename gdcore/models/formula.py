@@ -85,7 +85,9 @@ class Formula(Objective):
             if node.text in gradient:
                 gradient[node.text] += slopes[k]
             for argument, local_slope in zip(node.arguments, node.operation[1:], strict=True):
-                slopes[argument] += slopes[k] * local_slope(*(values[j] for j in node.arguments))
+                local = local_slope(*(values[j] for j in node.arguments))
+                if slopes[k] and local:  # zero times an infinite slope, as at the tip of a cone, counts as zero
+                    slopes[argument] += slopes[k] * local
         return np.array(list(gradient.values()))
 
     def check_start(self, start: Array) -> None:
@@ -148,9 +150,10 @@ class _Parser:
             inside = self.expression(BINDING["^"])  # -a^2 is -(a^2)
             return inside if word == "+" else self.add(Node(text, place, operation=NEGATION, arguments=(inside,)))
         if word in FUNCTIONS:
-            arguments = []
-            for before in "(,"[: len(FUNCTIONS[word]) - 1]:
-                self.expect(before)
+            self.expect("(")
+            arguments = [self.expression()]
+            for _ in FUNCTIONS[word][2:]:  # it has a slope for each further argument
+                self.expect(",")
                 arguments.append(self.expression())
             self.expect(")")
             return self.add(Node(text, place, operation=FUNCTIONS[word], arguments=tuple(arguments)))

@@ -11,10 +11,11 @@ from gdcore.arrays import Array, slopes_by_nudging
 from gdcore.data.dataset import numbers
 from gdcore.descent.batches import Batch
 from gdcore.descent.objective import Objective
-from gdcore.errors import InputError
+from gdcore.errors import InputError, check_call
 from gdcore.models.formula import Formula
 
 Given = Callable[[Array], Any]  # takes the parameters as one array
+GRADIENT = "The gradient must be a function of one array"
 
 
 class Function(Objective):
@@ -57,8 +58,10 @@ def objective_from(f: str | Given, gradient: Given | None, at: ArrayLike, name: 
     point = numbers(at, name)
     if point.ndim > 1:
         raise InputError(f"{name} must be a list of numbers, not a table.")
-    if not (isinstance(f, str) or callable(f)) or not (gradient is None or callable(gradient)):
-        raise InputError("f must be a formula or a function, and its gradient a function.")
+    if not isinstance(f, str):
+        check_call(f, "f must be a formula or a function of one array", "params")
+    if gradient is not None:
+        check_call(gradient, GRADIENT, "params")
     objective = Formula(f) if isinstance(f, str) else Function(f, gradient, len(point))
     if isinstance(objective, Formula):
         if len(point) != len(names := objective.names):
@@ -90,6 +93,7 @@ class GradientCheck:
 @np.errstate(all="ignore")
 def check_gradient(f: str | Given, gradient: Given, at: ArrayLike) -> GradientCheck:
     """Compare a gradient with what happens to f when each parameter is nudged."""
+    check_call(gradient, GRADIENT, "params")
     objective, point = objective_from(f, gradient, at, "at")
     given, loss = objective.gradient(point), abs(objective.loss(point))
     nudges = 10.0 ** -np.arange(2, 11)  # a large one misses the curve, and a small one drowns in rounding
