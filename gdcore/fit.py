@@ -6,23 +6,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gdcore.data.dataset import Dataset, numbers
+from gdcore.data.columns import numbers
+from gdcore.data.dataset import Dataset
 from gdcore.descent.batches import replay
 from gdcore.descent.driver import drive
 from gdcore.descent.optimizers import Rule
 from gdcore.descent.settings import EPOCHS, Settings
 from gdcore.errors import InputError
 from gdcore.models.catalogue import MODELS, checked_names
-from gdcore.models.fitting import FitSettings, objective_of
+from gdcore.models.fitting import FitSettings, objective_of, usual_model
 from gdcore.models.function import Given, objective_from
 from gdcore.models.supervised import Supervised
 from gdcore.run import Fit, Run
 
 
 def fit(
-    x: ArrayLike,
+    x: ArrayLike | dict[str, ArrayLike],
     y: ArrayLike,
-    model: str = "linear",
+    model: str | None = None,
     *,
     loss: str | None = None,
     optimizer: str | Rule = "sgd",
@@ -34,15 +35,17 @@ def fit(
     momentum: float | None = None,
     schedule: str | None = None,
     partitions: ArrayLike | None = None,
+    day_first: bool | None = None,
 ) -> Fit:
-    """Fit a model by mini-batch gradient descent.
+    """Fit a model by mini-batch gradient descent: by default a line to numbers, and a sigmoid or softmax to labels.
 
     With a learning rate, this is the plain algorithm on the data as given. Without one, it standardises x, chooses
     and decays the rate, and adds full-batch epochs until it has landed on the optimum. Either way, `start` and the
     result are in the data's own units.
     """
-    model, loss = checked_names(model, loss)
-    data = Dataset.of(x, y, allow_labels=MODELS[model].is_probability)
+    classes = 0 if model is None else MODELS[checked_names(model, loss)[0]].classes
+    data = Dataset.of(x, y, classes, day_first)
+    model = model or usual_model(data)
 
     given: dict[str, Any] = dict(loss=loss, optimizer=optimizer, seed=seed, momentum=momentum, schedule=schedule)
     if partitions is not None:
@@ -53,7 +56,7 @@ def fit(
     if batch_size is not None:
         given |= dict(batch_size=batch_size)
     if learning_rate is None:
-        settings = FitSettings.automatic(len(data), model, **given)
+        settings = FitSettings.automatic(len(data), model, data.x.shape[1], **given)
     else:
         settings = FitSettings(model, rate=learning_rate, **given)
 
@@ -106,5 +109,5 @@ def _in_descents_units(start: ArrayLike, objective: Supervised) -> tuple[float, 
     if point.shape != (count,):
         raise InputError(f"start must be {count} numbers, one for each parameter, not {point.tolist()}.")
     if objective.scaling:
-        point = np.linalg.solve(objective.scaling.to_data_units, point)
+        point = np.linalg.solve(objective.to_data_units, point)
     return tuple(point.tolist())

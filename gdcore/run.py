@@ -4,17 +4,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from gdcore.analysis.arrival import arrival
 from gdcore.analysis.status import Judgement, Status, judge
-from gdcore.arrays import Array
+from gdcore.arrays import Array, Indices
+from gdcore.data.columns import unique
 from gdcore.data.dataset import Dataset
 from gdcore.descent.batches import Batch, deal
 from gdcore.descent.record import Record
 from gdcore.descent.settings import Settings
+from gdcore.errors import InputError
+from gdcore.models.catalogue import one_then_x, x_then_minus_one
 from gdcore.models.fitting import FitSettings
 from gdcore.models.supervised import Supervised
 
@@ -80,25 +84,54 @@ class Fit(Run):
     data: Dataset
 
     @property
-    def classes(self) -> tuple[str, str] | None:
-        """The labels that 0 and 1 stand for, if y held labels."""
+    def classes(self) -> tuple[str, ...] | None:
+        """The labels that 0, 1, ... stand for, if y held labels."""
         return self.data.classes
 
+    @property
+    def coefficients(self) -> dict[str, Any]:
+        """As a statistics package gives them: the sigmoid's b is minus its intercept. For softmax, a set a class."""
+        model, names = self.objective.model, self.data.x_names
+        if model.bias is None:
+            return dict(zip(self.names, self.params, strict=True))
+        if model.inputs not in (one_then_x, x_then_minus_one):
+            names = [name for k, name in enumerate(self.names) if k != model.bias % len(self.names)]
+        weights = self.path[-1].reshape(len(names) + 1, -1)
+        intercepts = weights[model.bias] * self.objective.inputs[0, model.bias]
+        columns = np.vstack([intercepts, np.delete(weights, model.bias, axis=0)]).T.tolist()
+        sets = [dict(zip(unique(["intercept", *names]), column, strict=True)) for column in columns]
+        return dict(zip(self.classes or (), sets, strict=True)) if model.classes > 2 else sets[0]
+
     def predict(self, x: ArrayLike) -> Array:
-        """One prediction for each row of x. A DataFrame's columns are matched by name."""
+        """One prediction for each row of x; for softmax, one for each class. Named columns are matched by name."""
+        predictions = self.objective.on(self.data.like_x(x)).predict(self.end)
+        return predictions[0, ...] if np.isscalar(x) or getattr(x, "ndim", 1) == 0 else predictions
+
+    @staticmethod
+    def chosen(predictions: Array) -> Indices:
+        """The likeliest class of each row."""
+        return np.asarray(predictions.argmax(axis=1) if predictions.ndim > 1 else predictions > 0.5, np.intp)
+
+    def accuracy(self, x: ArrayLike | Dataset, y: ArrayLike | None = None) -> float:
+        """The share of rows whose likeliest class is their own."""
+        predictions, targets = self._tried_on(x, y)
+        return float(np.mean(self.chosen(predictions) == (targets if predictions.ndim > 1 else targets > 0.5)))
+
+    def r_squared(self, x: ArrayLike | Dataset, y: ArrayLike | None = None) -> float | None:
+        """The share of y's variation that the fit explains; None if y does not vary, or holds many classes."""
+        predictions, targets = self._tried_on(x, y)
+        if predictions.ndim > 1 or not np.ptp(targets):
+            return None
+        return float(1 - np.mean((predictions - targets) ** 2) / targets.var())
+
+    def loss_on(self, data: Dataset) -> float:
+        return float(self.objective.on(data.x, data.y).loss(self.end))
+
+    def _tried_on(self, x: ArrayLike | Dataset, y: ArrayLike | None) -> tuple[Array, Array]:
+        """Predictions and targets, of new x and y or of a part of the data set."""
+        if isinstance(x, Dataset):
+            return self.objective.on(x.x).predict(self.end), x.y
+        if y is None:
+            raise InputError("A score needs y as well as x.")
         rows = self.data.like_x(x)
-        predictions = self.objective.on(rows, np.zeros(len(rows))).predict(self.end)
-        return predictions.reshape(()) if np.ndim(x) == 0 else predictions
-
-    def loss_on(self, x: ArrayLike, y: ArrayLike) -> float:
-        return float(self.objective.on(*self.data.like(x, y)).loss(self.end))
-
-    def accuracy(self, x: ArrayLike, y: ArrayLike) -> float:
-        """The share of rows that are on the right side of 0.5."""
-        x, y = self.data.like(x, y)
-        return float(np.mean((self.predict(x) > 0.5) == (y > 0.5)))
-
-    def r_squared(self, x: ArrayLike, y: ArrayLike) -> float | None:
-        """The share of y's variation that the fit explains; None if y does not vary."""
-        x, y = self.data.like(x, y)
-        return float(1 - np.mean((self.predict(x) - y) ** 2) / y.var()) if np.ptp(y) else None
+        return self.objective.on(rows).predict(self.end), self.data.like_y(y, rows)

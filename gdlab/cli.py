@@ -27,16 +27,20 @@ def parser() -> argparse.ArgumentParser:
     train.add_argument("pictures", type=Path, metavar="FOLDER_OR_ZIP")
     train.add_argument("--out", type=Path, metavar="FILE", required=True, help="where to save the model")
 
-    fit = commands.add_parser("fit", help="fit a line or a sigmoid to two columns of a table")
+    fit = commands.add_parser("fit", help="predict one column of a table from others")
     fit.add_argument("table", type=Path, metavar="TABLE")
-    fit.add_argument("--x", required=True, metavar="COLUMN")
+    fit.add_argument("--x", required=True, action="append", metavar="COLUMN", help="a name or a position; repeat it")
     fit.add_argument("--y", required=True, metavar="COLUMN")
-    fit.add_argument(
-        "--model", choices=[*MODELS, *OTHER_NAMES], help="default: linear, or sigmoid if y holds two labels"
-    )
+    fit.add_argument("--model", choices=[*MODELS, *OTHER_NAMES], help="default: by what y holds")
     fit.add_argument("--loss", choices=sorted({loss for model in MODELS.values() for loss in model.losses}))
-    fit.add_argument("--sheet", help="of an xlsx file; default: the first with numbers")
+    fit.add_argument("--sheet", help="of a workbook; default: the first with numbers")
     fit.add_argument("--decimal", choices=["point", "comma"], help="settles numbers such as 1.234")
+    fit.add_argument("--dates", choices=["day-first", "month-first"], help="settles dates such as 03/04/2024")
+    fit.add_argument("--encoding", help="such as cp1251 or shift_jis; default: UTF-8, UTF-16 or Windows-1252")
+    fit.add_argument("--header-row", type=int, metavar="ROW", help="from 1, or 0 if there is none")
+    fit.add_argument("--leave-out", type=int, action="append", default=[], metavar="ROW")
+    fit.add_argument("--put-back", type=int, action="append", default=[], metavar="ROW")
+    fit.add_argument("--one", metavar="LABEL", help="which of two labels counts as 1")
     fit.add_argument("--seed", type=int, default=0)
 
     for command in (classify, train, fit):

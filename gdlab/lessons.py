@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from gdcore.analysis.landscape import Landscape, View
 from gdcore.analysis.sketch import landscape_of
 from gdcore.arrays import Array
+from gdcore.data.columns import Feature
 from gdcore.data.dataset import Dataset
 from gdcore.fit import train
 from gdcore.models.fitting import FitSettings, objective_of
@@ -38,7 +39,13 @@ class Lesson:
     source: dict[str, str] = field(default_factory=dict)  # for the address: where uploaded data came from
     hint: str = ""  # for reading its charts
     sum_name: str = ""  # if it speaks of the sum of the rows' losses, beside their mean
-    _landscapes: dict[object, tuple[Supervised, Landscape]] = field(default_factory=dict, init=False, repr=False)
+    _objectives: dict[object, Supervised] = field(default_factory=dict, init=False, repr=False)
+    _landscapes: dict[Supervised, Landscape] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def is_playable(self) -> bool:
+        """Whether it has the two parameters that a surface can show."""
+        return self.data.x.shape[1] == 1 and len(self.objective(self.defaults).names) == 2
 
     def is_native(self, settings: FitSettings) -> bool:
         return (settings.model, settings.standardise) == (self.defaults.model, self.defaults.standardise)
@@ -47,26 +54,25 @@ class Lesson:
         return self.home if self.is_native(settings) else None
 
     def objective(self, settings: FitSettings) -> Supervised:
-        return self._prepared(settings)[0]
+        """Each is made once, so that its theory is worked out once."""
+        key = settings.model, settings.loss, settings.standardise
+        if key not in self._objectives:
+            self._objectives[key] = objective_of(self.data, settings)
+        return self._objectives[key]
 
     def landscape(self, settings: FitSettings) -> Landscape:
-        return self._prepared(settings)[1]
+        objective = self.objective(settings)
+        if objective not in self._landscapes:
+            self._landscapes[objective] = landscape_of(objective)
+        return self._landscapes[objective]
 
     def train(self, settings: FitSettings) -> Fit:
         return train(self.data, settings, self.objective(settings))
 
-    def _prepared(self, settings: FitSettings) -> tuple[Supervised, Landscape]:
-        """Each objective is made once, so that its theory is worked out once."""
-        key = settings.model, settings.loss, settings.standardise
-        if key not in self._landscapes:
-            objective = objective_of(self.data, settings)
-            self._landscapes[key] = objective, landscape_of(objective)
-        return self._landscapes[key]
-
 
 def picture_data(greens: Array, labels: Array, classes: tuple[str, str]) -> Dataset:
     y_name = f"{classes[0]} (0) or {classes[1]} (1)"
-    return Dataset(greens[:, None], labels, "green fraction", y_name, classes, "picture", x_range=(0, 1))
+    return Dataset(greens[:, None], labels, (Feature("green fraction"),), y_name, classes, "picture", x_range=(0, 1))
 
 
 @cache

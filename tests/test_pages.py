@@ -146,13 +146,15 @@ def test_the_page_trains_the_same_model_as_the_command(network, gdlab, tmp_path)
 
 def test_a_table_from_upload_to_prediction():
     app = upload(open_page("table"), "Upload CSV", {"marks.csv": TABLE})
-    assert "**5 rows used**, 1 left out" in words(app) and "Row 5: mark is empty" in words(app)
+    assert current_run(app).data.y_name == "passed"
+    run(widget(app.selectbox, "y (").select("mark").run())
+    assert "5 rows used, 1 left out" in words(app) and "Row 5: mark is empty" in words(app)
     assert current_run(app).status == "converged"
-    widget(app.number_input, "Predict").set_value(3.8)
+    widget(app.number_input, "hours").set_value(3.8)
     assert run(app).metric[0].value == "65.4"  # the line passes through the means
 
     upload(app, "Upload CSV", {"empty.csv": b"x,y\n"})
-    assert "No numbers" in app.error[0].value and "5 rows used" in words(app)
+    assert "No rows" in app.error[0].value and "5 rows used" in words(app)
     widget(app.toggle, "Standardise").set_value(False)
     assert current_run(run(app)).objective.theory.condition_number > 50
     widget(app.selectbox, "y (").select("passed")

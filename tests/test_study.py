@@ -34,7 +34,7 @@ from gdlab.server.budget import affordable
 from gdlab.state.address import suitable_models
 from gdlab.views.arithmetic import step_sums
 
-OBJECTIVES = [(name, loss) for name, model in MODELS.items() for loss in model.losses]
+OBJECTIVES = [(name, loss) for name in ("linear", "sigmoid") for loss in MODELS[name].losses]
 MANY = "All apples and bananas"
 
 
@@ -105,7 +105,7 @@ def test_the_arithmetic_on_the_page_adds_up(optimizer):
         assert eval(python, {"sqrt": np.sqrt}) == approx(float(result), rel=1e-5)
 
 
-@pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
+@pytest.mark.parametrize("model", [MODELS["linear"], MODELS["sigmoid"]])
 def test_the_browsers_curve_is_the_engines(model):
     curve = model.curve.format(1.5, 0.25, x=0.7)
     spec = {"data": {"values": [{}]}, "mark": {"type": "text", "text": {"expr": f"'=' + {curve} + '='"}}}

@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 from gdcore import InputError
-from gdcore.data.tables import read_table, reading, select
+from gdcore.data.tables import Choices, Table, grid, read_grid, select
 
 X, Y = [1250.5, 990.25, 2100.125, -3.0], [12000.25, 9100.0, 1234567.5, 0.5]
 CLEAN = "Größe,price\n1250.5,12000.25\n990.25,9100\n2100.125,1234567.5\n-3,0.5\n"
@@ -14,7 +14,8 @@ GERMAN = "Größe;price\n1.250,5;12.000,25\n990,25;9.100\n2.100,125;1.234.567,5\
 
 
 def read(text, x="x", y="y", **options):
-    return select(read_table(text.encode() if isinstance(text, str) else text), x, y, **options)
+    """As the page does: without knowing which names will be asked for."""
+    return select(Table(read_grid(text.encode() if isinstance(text, str) else text), Choices(**options)), [x], y)
 
 
 def workbook(**sheets):
@@ -95,13 +96,13 @@ def test_column_names(text, x, y):
 def test_rows_left_out_are_listed():
     chosen = read("Title\nx,y,note\ncm,kg,\n1,2,a\n\n3,,b\nabc,5,c\n6,7\n1,234,8,d\ninf,1,e\n8,9,f\nTotal,18,\n")
     assert chosen.data.x.ravel().tolist() == [1, 6, 8]
-    assert [row for row, _ in chosen.reasons] == [3, 6, 7, 9, 10, 12] and chosen.skipped == 6
-    assert dict(chosen.reasons)[7] == "x is 'abc', not a number"
+    assert [row for row, _ in chosen.listed()] == [1, 3, 6, 7, 9, 10, 12] and chosen.skipped == 6
+    assert dict(chosen.listed())[7] == "x is 'abc', not a number"
 
 
 def test_a_totals_row_is_not_data():
     chosen = read("name,x,y\na,1,2\nb,3,4\nTotal,4,6\n")
-    assert (len(chosen.data), chosen.reasons) == (2, [(4, "it is a summary (Total), not data")])
+    assert (len(chosen.data), chosen.listed()) == (2, [(4, "it is a summary of other rows, not data")])
 
 
 @pytest.mark.parametrize(("zero", "one"), [("no", "yes"), ("fail", "pass"), ("FALSE", "TRUE"), ("cat", "dog")])
@@ -123,17 +124,18 @@ def test_ambiguous_numbers_are_asked_about():
     ("text", "message"),
     [
         ("", "empty"),
-        ("x,y\n", "No numbers"),
+        ("x,y\n", "No rows of data"),
         ("x\n1\n2\n", "Only one column"),
         ("a,b\n1,2\n", "no column named 'x'. The columns are: a, b"),
         ("x,y\n1,5,2,5\n3,5,4,5\n", "has 2 names, but the rows below have 4 cells"),
         ('x,y,z\n1,2,"open\n3,4,b\n5,6,c\n', "quotation mark"),
-        ("x,y\n2024-01-05,1\n2024-01-06,2\n", "x holds no numbers"),
-        ("x,y\n1,a\n2,b\n3,c\n", "3 different texts"),
+        ("x,y\n03/04/2024,1\n05/06/2024,2\n", "day and month cannot be told apart"),
+        ("x,y\n" + "".join(f"{k},a{k}\n" for k in range(21)), "21 labels"),
+        ("x,y\n" + "".join(f"a{k},{k % 7}\n" for k in range(202)), "202 different texts"),
+        ("x,y\n10%,1\n20,2\n30%,4\n", "percentages beside numbers"),
         ("x,y\n1,yes\n2,yes\n", "only one class"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0", "not a text table"),
         (b"PK\x03\x04 broken", "damaged"),
-        (workbook(a=[["x", "y"], [1, 2], *[[]] * 5000, {"XFD": 1}]), "stray cells"),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "bytes",
 )
@@ -143,9 +145,9 @@ def test_unusable_tables_name_the_cause(text, message):
 
 
 def test_the_row_limit():
-    assert len(read_table(b"x,y\n" + b"1,2\n" * reading.MAX_ROWS).cells) == 1_000_000
+    assert len(read(b"x,y\n" + b"1,2\n" * grid.MAX_ROWS).data) == 1_000_000
     with pytest.raises(InputError, match="limit of 1,000,000 rows"):
-        read_table(b"x,y\n" + b"1,2\n" * (reading.MAX_ROWS + 1))
+        read(b"x,y\n" + b"1,2\n" * (grid.MAX_ROWS + 1))
 
 
 def test_thin_evidence_never_scales_a_column_by_a_thousand():
@@ -165,9 +167,9 @@ def test_hidden_sheets_are_passed_over():
 
 def test_choosing_a_sheet():
     data = workbook(one=[["x", "y"], [1, 2]], Two=[["x", "y"], [3, 4]])
-    assert read_table(data, "two").rows(0, 1)[0][:2] == ["3", "4"]
+    assert read_grid(data, "two").line(1) == ["3", "4"]
     with pytest.raises(InputError, match="The sheets are: one, Two"):
-        read_table(data, "three")
+        read_grid(data, "three")
 
 
 @pytest.mark.parametrize(

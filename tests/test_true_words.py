@@ -197,12 +197,12 @@ DATES = pd.Series(pd.to_datetime(["2024-01-01", None, "2024-01-05", "2024-01-09"
     ("x", "message"),
     [
         (np.c_[SECONDS, SECONDS / 3600], "column 2 is a combination"),
-        (pd.DataFrame({"s": SECONDS, "h": (SECONDS - 1.8e9) / 3600 + 5e5}), "column 'h' is a combination"),
+        (pd.DataFrame({"s": SECONDS, "h": (SECONDS - 1.8e9) / 3600 + 5e5}), "h is a combination"),
         ([0.1 + 0.2, 0.3, 0.3, 0.3, 0.3], "x is constant"),
-        (DATES, "holds dates"),
-        (DATES.dt.tz_localize("UTC"), "holds dates"),
-        (list(DATES.to_numpy()), "holds dates"),
-        (pd.DataFrame({"day": DATES, "n": [1, 5, 2, 4, 3]}), "holds dates"),
+        (DATES, "NaT in row 2"),
+        (DATES.dt.tz_localize("UTC"), "NaT in row 2"),
+        (list(DATES.to_numpy()), "NaT in row 2"),
+        (pd.DataFrame({"day": DATES, "n": [1, 5, 2, 4, 3]}), "day has NaT in row 2"),
     ],
 )
 def test_columns_that_differ_only_by_rounding_and_missing_dates(x, message):

@@ -11,9 +11,9 @@ from gdcore.run import Fit, Run
 HEALTHY = ("converged", "separated", "endless")
 SENTENCES: dict[Cause, str] = {
     "converged": "Converged: the ball reached the bottom, with a loss within 1% of the lowest possible.",
-    "separated": "Every {row} is on the right side of the curve: the classes separate perfectly, so more steps only "
-    "make it steeper and surer (the best w is infinite).",
-    "endless": "There is no bottom: the best curve is a sheer step, so the best w is infinite.",
+    "separated": "Every {row} is on the right side: the classes separate perfectly, so more steps only make the "
+    "model surer (the best w is infinite).",
+    "endless": "There is no bottom: the best fit has a sheer step between classes, so the best w is infinite.",
     "oscillating": "Oscillating: the steps are so long that the ball keeps crossing the valley.",
     "noise": "At the noise floor: each batch pulls its own way, so at this rate the ball jitters around the bottom and "
     "cannot settle. The same steps on all {row}s end lower.",

@@ -4,21 +4,21 @@ import csv
 import io
 import re
 from collections.abc import Iterable
+from itertools import chain
 
 import numpy as np
 
 from gdcore.run import Run
 
+FORMULA = re.compile(r"(?!\s*[-+]?[0-9.,]*[0-9](?:[eE][-+]?[0-9]+)?%?\s*$)(?:\s*[=+\-@]|[\t\r])")  # not a mere number
 MAX_ROWS_SEEN = 50_000_000  # to work out the loss on all rows at every step
 
 
 def as_csv(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
     """CSV in which no text can be taken for a spreadsheet formula."""
-    text = io.StringIO()
-    for row in (header, *rows):
-        csv.writer(text).writerow(
-            f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[=+\-@]|[\t\r]", cell) else cell for cell in row
-        )
+    writer = csv.writer(text := io.StringIO())
+    for row in chain([header], rows):
+        writer.writerow(f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell for cell in row)
     return text.getvalue()
 
 

@@ -14,6 +14,8 @@ import numpy as np
 from gdcore.arrays import Array, slopes_by_nudging
 from gdcore.descent.landing import NEWTON, newton_direction
 from gdcore.errors import InputError
+from gdcore.models.exact import SoftmaxRegression
+from gdcore.models.softmax import softmax_hessian
 from gdcore.run import Fit
 
 SCRIPT = '''\
@@ -89,7 +91,7 @@ def script(run: Fit) -> str:
     standardise = restore = ""
     if scaling:
         standardise = STANDARDISE.format(**{name: np.asarray(value).tolist() for name, value in vars(scaling).items()})
-        restore = f"params = np.dot({scaling.to_data_units.tolist()}, params)  # in the data's units\n"
+        restore = f"params = np.dot({objective.to_data_units.tolist()}, params)  # in the data's units\n"
     parts = {
         "inputs": quoted.name(model.inputs),
         "forward": quoted.name(model.forward),
@@ -102,7 +104,7 @@ def script(run: Fit) -> str:
         model=settings.model,
         optimizer=optimizer.title,
         x=_literal(run.data.x[:, 0] if run.data.x.shape[1] == 1 else run.data.x),
-        y=_literal(run.data.y),
+        y=_literal(objective.y),
         definitions="\n\n\n".join(quoted.definitions.values()),
         standardise=standardise,
         start=run.points[0].tolist(),
@@ -124,7 +126,9 @@ def _landing(run: Fit, quoted: "_Quoted") -> str:
             text += PLAIN_LANDING.format(rates=rates)
             continue
         quoted.name(newton_direction)
-        if run.objective.regression and (curvature := run.objective.row_loss.curvature):
+        if isinstance(run.objective.regression, SoftmaxRegression):
+            hessian = f"{quoted.name(softmax_hessian)}(params, inputs)"
+        elif run.objective.regression and (curvature := run.objective.row_loss.curvature):
             hessian = f"inputs.T * {quoted.name(curvature)}(inputs.dot(params)) @ inputs / len(y)"
         else:
             hessian = f"{quoted.name(slopes_by_nudging)}(gradient_at, params)"

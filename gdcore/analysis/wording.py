@@ -3,6 +3,8 @@
 import numpy as np
 
 from gdcore.arrays import spread
+from gdcore.data.dataset import Dataset
+from gdcore.data.dates import as_date
 from gdcore.run import Fit
 
 
@@ -21,6 +23,11 @@ def predicted(run: Fit) -> str:
     return f"probability of {classes[1]}" if classes and run.objective.model.is_probability else run.data.y_name
 
 
+def x_title(data: Dataset) -> str:
+    feature = data.features[0]
+    return f"(days since {as_date(feature.first_day)})" if feature.kind == "dates" else data.x_name
+
+
 def formula(run: Fit) -> str:
     """In the data's own names and units. Terms that dwarf the curve's own range, as with years, get more digits."""
     model, x = run.objective.model, run.data.x[spread(len(run.data), 1000)]
@@ -30,4 +37,4 @@ def formula(run: Fit) -> str:
         excess = np.abs(terms).max(axis=0) / (10 * np.ptp(terms.sum(axis=1)) or np.inf)
         digits = np.minimum(6 + np.log10(excess.clip(min=1)), 15).astype(int).tolist()
     text = model.formula.format(*map(number, run.params, digits), x="{x}")
-    return f"{predicted(run)} = " + text.replace("+ −", "− ").replace("− −", "+ ").format(x=run.data.x_name)
+    return f"{predicted(run)} = " + text.replace("+ −", "− ").replace("− −", "+ ").format(x=x_title(run.data))

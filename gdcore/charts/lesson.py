@@ -59,7 +59,7 @@ def fit_chart(model: Model, x_name: str, y_name: str, has_best: bool) -> alt.Lay
         row = "(fixed.to_data_units ? fixed.to_data_units[{k}][0] * {0} + fixed.to_data_units[{k}][1] * {1} : 0)"
         return model.curve.format(*(row.format(first, second, k=k) for k in (0, 1)), x="datum.x")
 
-    on, current = axes(x_name, "x_domain", y_name, "y_domain"), curve("now.p0", "now.p1")
+    on, current = axes(x_name, "x_domain", y_name, "y_domain", dated=True), curve("now.p0", "now.p1")
     batch = (
         rows(row="now.rows", slot="now.rows && sequence(length(now.rows))")
         .transform_filter(f"datum.row != {NO_ROW} && isValid(fixed.pool_x)")

@@ -29,17 +29,30 @@ def moment(when: str = "true", **columns: str) -> alt.Chart:
     return table.transform_calculate(**columns)
 
 
+def date_label(first_day: object, span: object) -> str:
+    """For an axis that counts days: the date or, over a short span, the time."""
+    return f"utcFormat(({first_day} + datum.value) * 864e5, {span} > 4 ? '%Y-%m-%d' : '%b %d %H:%M')"
+
+
 def axes(
-    x_title: str, x_domain: str, y_title: str, y_domain: str, x_type: str = "linear", y_type: str = "linear"
+    x_title: str,
+    x_domain: str,
+    y_title: str,
+    y_domain: str,
+    x_type: str = "linear",
+    y_type: str = "linear",
+    dated: bool = False,
 ) -> dict[str, Any]:
-    """Encodings for the columns x and y."""
+    """Encodings for the columns x and y. If `dated`, x counts days from the scene's first day, when it has one."""
 
     def scale(domain: str, kind: Any) -> alt.Scale:
         return alt.Scale(domain=alt.ExprRef(f"fixed.{domain} || [1, 2]"), nice=False, type=kind)
 
-    def axis(extent: int, ticks: int = 5) -> alt.Axis:
+    def axis(extent: int, ticks: int = 5, is_dated: bool = False) -> alt.Axis:
         label = "datum.label ? format(datum.value, abs(datum.value) >= 1e6 || (datum.value && abs(datum.value) < 1e-4)"
         label += " ? '.5~e' : '.7~g') : ''"
+        if is_dated:
+            label = f"isValid(fixed.first_day) ? {date_label('fixed.first_day', 'span(fixed.x_domain)')} : ({label})"
         return alt.Axis(
             tickCount=ticks,
             labelExpr=label,
@@ -54,7 +67,7 @@ def axes(
 
     return {
         "x": alt.X(
-            "x:Q", title=x_title, scale=scale(x_domain, x_type), axis=axis(20, ticks=12 if x_type == "sqrt" else 5)
+            "x:Q", title=x_title, scale=scale(x_domain, x_type), axis=axis(20, 12 if x_type == "sqrt" else 5, dated)
         ),
         "y": alt.Y("y:Q", title=y_title, scale=scale(y_domain, y_type), axis=axis(46)),
     }

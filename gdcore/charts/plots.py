@@ -10,11 +10,14 @@ import numpy as np
 from gdcore.analysis.sweep import Cell, best_cell
 from gdcore.arrays import Array
 from gdcore.charts.colours import BALL, BATCH, BEST, INK, MODEL, MUTED, SURFACE
+from gdcore.charts.marks import date_label
 from gdcore.charts.scene import drawn_rows
+from gdcore.data.dataset import Dataset
 from gdcore.photos.classes import OTHER_THINGS
 from gdcore.run import Fit
 
 MEASURES = {"loss": "Final loss", "steps": "Steps to get within 1% of the best"}
+PLAIN = alt.Axis(format=",.10~g", tickCount=5)
 BELOW = alt.Legend(title=None, orient="bottom", offset=4)
 
 
@@ -95,16 +98,42 @@ def noise_chart(noise: dict[int, tuple[float, float]]) -> alt.LayerChart:
     )
 
 
-def residual_chart(run: Fit) -> alt.LayerChart:
-    rows = drawn_rows(run.data)
-    x, errors = run.data.x[rows, 0], run.data.y[rows] - run.predict(run.data.x[rows])
+def residual_chart(fit: Fit, data: Dataset) -> alt.LayerChart:
+    """Along x or, if there are several columns, along the prediction."""
+    rows, feature, is_single = drawn_rows(data), data.features[0], data.x.shape[1] == 1
+    predicted = fit.objective.on(data.x[rows]).predict(fit.end)
+    x, errors = data.x[rows, 0] if is_single else predicted, data.y[rows] - predicted
     records = [{"x": a, "error": b} for a, b in zip(x.tolist(), errors.tolist(), strict=True)]
-    dots = _table(records, "Leftover errors (residuals)", "What the fit leaves unexplained in each row.", 300).encode(
-        x=alt.X("x:Q", title=run.data.x_name, scale=alt.Scale(zero=False), axis=alt.Axis(format="~g")),
-        y=alt.Y("error:Q", title="actual − predicted", axis=alt.Axis(format="~g")),
+    axis = PLAIN
+    if is_single and feature.kind == "dates":
+        axis = alt.Axis(labelExpr=date_label(feature.first_day, np.ptp(x)), tickCount=4)
+    dots = _table(records, "Leftover errors (residuals)", "What the fit leaves unexplained in each row.", 340).encode(
+        x=alt.X("x:Q", title=data.x_name if is_single else "predicted", scale=alt.Scale(zero=False), axis=axis),
+        y=alt.Y("error:Q", title="actual − predicted", axis=PLAIN),
     )
     zero = alt.Chart(alt.sequence(0, 1)).mark_rule(color=MODEL).encode(y=alt.datum(0))
     return alt.LayerChart(layer=[dots.mark_circle(color=MUTED, aria=False), zero])
+
+
+def predictions_chart(fit: Fit, data: Dataset) -> alt.LayerChart:
+    rows = drawn_rows(data)
+    actual, predicted = data.y[rows].tolist(), fit.objective.on(data.x[rows]).predict(fit.end).tolist()
+    ends = [min(actual + predicted), max(actual + predicted)]
+    on: dict[str, Any] = {
+        "x": alt.X("actual:Q", title=f"actual {data.y_name}", scale=alt.Scale(domain=ends), axis=PLAIN),
+        "y": alt.Y("predicted:Q", title="predicted", scale=alt.Scale(domain=ends), axis=PLAIN),
+    }
+    records = [{"actual": a, "predicted": b} for a, b in zip(actual, predicted, strict=True)]
+    dots = _table(records, "Predicted against actual", "Each row's prediction against its true value.", 340)
+    line = alt.Chart({"values": [{"actual": end, "predicted": end} for end in ends]}).mark_line(color=MODEL)
+    return alt.LayerChart(layer=[dots.mark_circle(color=MUTED, aria=False).encode(**on), line.encode(**on)])
+
+
+def answers_chart(fit: Fit, data: Dataset) -> alt.LayerChart:
+    classes = list(data.classes or ("0", "1"))
+    answers = fit.chosen(fit.objective.on(data.x).predict(fit.end))
+    counts = np.bincount(data.y.astype(np.intp) * len(classes) + answers, minlength=len(classes) ** 2)
+    return _confusion(counts.reshape(len(classes), -1).tolist(), classes, classes)
 
 
 def overlap_chart(values: Array, labels: Array, cut: float, title: str, axis_title: str) -> alt.LayerChart:
@@ -135,10 +164,12 @@ def overlap_chart(values: Array, labels: Array, cut: float, title: str, axis_tit
     return alt.LayerChart(layer=[bars, rule, label.encode(text="text:N")])
 
 
-def training_chart(losses: Array) -> alt.Chart:
-    records = [{"epoch": epoch, "loss": loss} for epoch, loss in enumerate(losses.tolist(), 1)]
+def training_chart(losses: Array, first_epoch: int = 1) -> alt.Chart:
+    records = [
+        {"epoch": epoch, "loss": loss} for epoch, loss in enumerate(losses.clip(min=1e-30).tolist(), first_epoch)
+    ]
     chart: alt.Chart = (
-        _table(records, "The loss while training", "The loss on the training pictures after each epoch.", 280)
+        _table(records, "The loss while training", "The loss on the training data after each epoch.", 280)
         .mark_line(color=MODEL)
         .encode(x=alt.X("epoch:Q"), y=alt.Y("loss:Q", title="loss (log scale)", scale=alt.Scale(type="log")))
     )
@@ -146,23 +177,26 @@ def training_chart(losses: Array) -> alt.Chart:
 
 
 def confusion_chart(classes: list[str], pairs: list[tuple[str | None, str | None]]) -> alt.LayerChart:
-    """`pairs` are each picture's true class and the answer given, with None for other things and for not sure.
-
-    Axes hold positions, so names are only labels.
-    """
+    """`pairs` are each picture's true class and the answer given, with None for other things and for not sure."""
     counts, answers = Counter(pairs), [*classes, None]
     truths = answers if any(truth is None for truth, _ in pairs) else classes
+    rows = [[counts[truth, answer] for answer in answers] for truth in truths]
+    return _confusion(rows, [*classes, OTHER_THINGS], [*classes, "not sure"])
+
+
+def _confusion(counts: list[list[int]], truths: list[str], answers: list[str]) -> alt.LayerChart:
+    """Axes hold positions, so names are only labels."""
     records = [
-        {"truth": row, "answer": column, "count": counts[truth, answer], "right": truth == answer}
-        for row, truth in enumerate(truths)
-        for column, answer in enumerate(answers)
+        {"truth": row, "answer": column, "count": count, "right": row == column}
+        for row, own in enumerate(counts)
+        for column, count in enumerate(own)
     ]
-    axis = alt.Axis(labelExpr="names[datum.value]", labelLimit=100, labelAngle=0 if len(classes) < 4 else -40)
+    axis = alt.Axis(labelExpr="names[datum.value]", labelLimit=100, labelAngle=0 if len(answers) < 5 else -40)
     table = _table(
         records,
         "Who got which answer (confusion matrix)",
-        "Held-out pictures by class and answer.",
-        190 + 30 * len(truths),
+        "How many of each class got each answer.",
+        190 + 30 * len(counts),
     ).encode(
         x=alt.X("answer:O", title="the model's answer", axis=axis),
         y=alt.Y("truth:O", title="true class", axis=alt.Axis(labelExpr="truths[datum.value]", labelLimit=100)),
@@ -172,5 +206,5 @@ def confusion_chart(classes: list[str], pairs: list[tuple[str | None, str | None
         table.mark_rect(stroke="white").encode(color=fill.otherwise(alt.value(BATCH))),
         table.mark_text(color=INK, fontSize=14).encode(text="count:Q"),
     ]
-    labels = {"names": [*classes, "not sure"], "truths": [*classes, OTHER_THINGS]}
+    labels = {"names": answers, "truths": truths}
     return alt.LayerChart(layer=layers).add_params(*(alt.param(name, value) for name, value in labels.items()))

@@ -120,6 +120,7 @@ def data_scene(run: Fit, dealt: list[Batch]) -> tuple[Scene, NDArray[np.uint16]]
         "pool_x": x[pool],
         "pool_y": data.y[pool],
         "x_domain": x_domain,
+        "first_day": data.features[0].first_day if data.features[0].kind == "dates" else None,
         "y_domain": [-0.1, 1.25] if model.is_probability or data.classes else _padded(data.y[drawn]),
         "curve_x": np.linspace(x_domain[0], x_domain[1], 2 if model.is_straight else 81),
         "to_data_units": scaling.to_data_units if scaling else np.eye(2),

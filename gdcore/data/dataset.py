@@ -1,6 +1,6 @@
-"""Checked numbers, with their names."""
+"""Checked numbers, with their names and with how they were made from columns."""
 
-import datetime
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,137 +8,187 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gdcore.arrays import Array
-from gdcore.data.labels import in_label_order
+from gdcore.data.columns import Column, Feature, numbers
+from gdcore.data.labels import in_class_order
 from gdcore.errors import InputError
 
-LARGEST = 1e30  # leaves room for the squares of a run that blows up
-TIMES = (datetime.date, datetime.timedelta, np.datetime64, np.timedelta64)
-
-
-def numbers(values: ArrayLike, name: str) -> Array:
-    """`values` as an array of finite floats."""
-    try:
-        given = np.asarray(values)
-        has_times = given.dtype.kind == "O" and any(isinstance(value, TIMES) for value in given.flat)
-        if has_times or given.dtype.kind in "Mm":
-            raise TypeError("it holds dates or times; count them in days first")
-        if given.dtype.kind == "c":
-            raise TypeError(f"it holds {given.dtype}")
-        array = np.array(values, dtype=float, ndmin=1)
-        if hasattr(values, "filled"):  # a masked array's gaps
-            array[np.ma.getmaskarray(np.asanyarray(values))] = np.nan
-    except (TypeError, ValueError, OverflowError) as error:
-        raise InputError(f"{name} must hold numbers, in rows of equal length ({error}).") from error
-    if not array.size:
-        raise InputError(f"{name} is empty. Give it at least one row.")
-    if array.ndim > 2:
-        raise InputError(f"{name} must be a column or a table, not an array of the shape {array.shape}.")
-    if not (array.min() >= -LARGEST and array.max() <= LARGEST):
-        place = np.argwhere(~(np.abs(array) <= LARGEST))[0]
-        raise InputError(
-            f"{name} has {array[tuple(place)]} in row {place[0] + 1}. "
-            f"Every value must be a finite number from {-LARGEST:g} to {LARGEST:g}."
-        )
-    return array
+MAX_ENCODED_COLUMNS = 200
+MAX_ENCODED_CELLS = 50_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
     x: Array  # rows x columns
-    y: Array
-    x_name: str = "x"
+    y: Array  # numbers, or positions in `classes`
+    features: tuple[Feature, ...]  # the columns that x was made from
     y_name: str = "y"
-    classes: tuple[str, str] | None = None  # what y = 0 and y = 1 stand for
+    classes: tuple[str, ...] | None = None
     row_name: str = "row"
     x_range: tuple[float, float] | None = None  # if x has natural limits
-    columns: tuple[Any, ...] = ()  # the names of x's columns, if it came as a DataFrame
+    has_names: bool = True  # whether the features' names came with the data
 
     @classmethod
-    def of(cls, x: ArrayLike, y: ArrayLike, allow_labels: bool = False) -> "Dataset":
-        classes = _two_labels(y) if allow_labels else None
-        inputs, targets = _paired(numbers(x, "x"), _targets(y, classes))
-        return cls(inputs.reshape(len(inputs), -1), targets, classes=classes, columns=tuple(getattr(x, "columns", ())))
+    def of(cls, x: Any, y: ArrayLike, classes: int = 0, day_first: bool | None = None) -> "Dataset":
+        """From lists, arrays or pandas objects. `classes` is how many the model can tell apart."""
+        is_plain = _is_plain(x)
+        matrix = numbers(x, "x") if is_plain else np.zeros(0)
+        target = _y_column(y)
+        if classes > 2 or (
+            classes == 2 and target.is_two_numbers and not 0 <= target.values.min() < target.values.max() <= 1
+        ):
+            target = target.as_labels()
+        if matrix.ndim == 2 and matrix.shape[1] > 1:  # spares taking it apart
+            features = tuple(Feature(f"x{k}") for k in range(1, matrix.shape[1] + 1))
+            return cls._with_y(matrix, features, target, has_names=False)
+        columns = [Column.of(name, values, day_first=day_first) for name, values in _named(x)]
+        return replace(cls.of_columns(columns, target), has_names=hasattr(x, "keys"))
+
+    @classmethod
+    def of_columns(cls, x: Sequence[Column], y: Column) -> "Dataset":
+        features = tuple(map(Feature.of, x))
+        for feature in features:
+            if len(feature.labels) == 1:
+                raise InputError(f"{feature.name} is constant ({feature.labels[0]} in every row). Leave it out.")
+        width = sum(len(feature.names) for feature in features)
+        is_too_wide = width > MAX_ENCODED_COLUMNS or width * len(y.values) > MAX_ENCODED_CELLS
+        if is_too_wide and (widest := max(features, key=lambda feature: len(feature.labels))).labels:
+            raise InputError(
+                f"{widest.name} holds {len(widest.labels):,} different texts, which makes {width:,} columns in all. "
+                f"The limit is {MAX_ENCODED_COLUMNS} columns and {MAX_ENCODED_CELLS:,} cells. Leave it out."
+            )
+        if len({len(column.values) for column in x}) > 1:
+            raise InputError("x must have columns of equal length.")
+        return cls._with_y(encoded(features, x), features, y)
+
+    @classmethod
+    def _with_y(cls, x: Array, features: tuple[Feature, ...], y: Column, has_names: bool = True) -> "Dataset":
+        if y.kind == "dates":
+            raise InputError(f"{y.name} holds dates. What is to be predicted must be numbers or labels.")
+        _check_lengths(x, y.values)
+        classes = in_class_order(list(y.counts()), y.name) if y.kind == "labels" else None
+        return cls(x, y.positions_in(classes) if classes else y.values, features, y.name, classes, has_names=has_names)
 
     def __len__(self) -> int:
         return len(self.y)
 
     @property
+    def x_names(self) -> list[str]:
+        return [name for feature in self.features for name in feature.names]
+
+    @property
+    def x_name(self) -> str:
+        return self.x_names[0]
+
+    @property
     def has_labels(self) -> bool:
-        """Whether every y is 0 or 1."""
-        return bool(((self.y == 0) | (self.y == 1)).all())
+        """Whether y is classes, or every y is 0 or 1."""
+        return bool(self.classes or ((self.y == 0) | (self.y == 1)).all())
 
     def is_within(self, low: float, high: float) -> bool:
         return bool(low <= self.y.min() and self.y.max() <= high)
 
     def column_name(self, k: int) -> str:
-        if k < len(self.columns):
-            return f"x column {self.columns[k]!r}"
-        return self.x_name if (k, self.x.shape[1]) == (0, 1) else f"x column {k + 1}"
+        """For a message."""
+        is_named = k < self.x.shape[1] and (self.has_names or self.x.shape[1] == 1)
+        return self.x_names[k] if is_named else f"x column {k + 1}"
+
+    def swapped(self) -> "Dataset":
+        """With the other of its two labels as 1."""
+        return replace(self, y=1 - self.y, classes=self.classes and self.classes[::-1])
 
     def like_x(self, x: Any) -> Array:
-        """New rows, with the columns of this data's x, in its order."""
-        count = self.x.shape[1]
-        named = list(x.columns) if hasattr(x, "columns") else list(x.keys()) if hasattr(x, "keys") and count > 1 else []
-        if self.columns and named and named != list(self.columns):
-            for name in self.columns:
-                if named.count(name) != 1 or self.columns.count(name) != 1:
-                    raise InputError(f"x must have one column named {name!r}, like the training data. It has {named}.")
-            x = np.column_stack([np.asarray(x[name]) for name in self.columns])
-        rows = numbers(x, "x")
-        if rows.shape[-1] != count and (rows.ndim, count) != (1, 1):
-            raise InputError(f"x must have as many columns as the training data ({count}), not the shape {rows.shape}.")
-        return rows.reshape(-1, count)
+        """New rows, encoded as this data's were. Named columns are matched by name, and others by position."""
+        count = len(self.features)
+        if self.has_names and hasattr(x, "keys") and (count > 1 or not hasattr(x, "dtype")):
+            names = [str(key) for key in x.keys()]  # noqa: SIM118
+            given = _named(x) if hasattr(x, "columns") else list(zip(names, (x[key] for key in x.keys()), strict=True))  # noqa: SIM118
+            if names != [feature.name for feature in self.features]:
+                given = [given[_place(names, feature.name)] for feature in self.features]
+        else:
+            is_one_row = count > 1 and _array(x).ndim == 1
+            given = _named(np.array([x], object) if is_one_row else x)
+        if len(given) != count:
+            raise InputError(f"x must have as many columns as the training data ({count}), not {len(given)}.")
 
-    def like(self, x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
-        """New rows, read as this data's were."""
-        return _paired(self.like_x(x), _targets(y, self.classes))
+        pairs = zip(self.features, given, strict=True)
+        columns = [Column.of(feature.name, values, feature.kind) for feature, (_, values) in pairs]
+        for feature, column in zip(self.features, columns, strict=True):
+            _check_known(column, feature.labels)
+        return encoded(self.features, columns)
+
+    def like_y(self, y: ArrayLike, rows: Array) -> Array:
+        """The targets of those rows, as this data's were read."""
+        column = _y_column(y)
+        _check_lengths(rows, column.values)
+        if self.classes is None:
+            return numbers(y, "y").ravel()
+        column = column.as_labels()
+        _check_known(column, self.classes)
+        return column.positions_in(self.classes)
 
     def split(self, test_share: float, seed: int) -> tuple["Dataset", "Dataset"]:
         """Random training rows and held-out rows."""
-        held_out = np.random.RandomState(seed).permutation(len(self)) < max(1, round(test_share * len(self)))
+        held_out = held_out_rows(len(self), test_share, seed)
         training = replace(self, x=self.x[~held_out], y=self.y[~held_out], row_name=f"training {self.row_name}")
         return training, replace(self, x=self.x[held_out], y=self.y[held_out])
 
 
-def _paired(x: Array, y: Array) -> tuple[Array, Array]:
-    if y.size != len(y):
-        raise InputError(f"y must be one column, not {y.shape[1]}.")
+def held_out_rows(rows: int, share: float, seed: int) -> Any:
+    """A mask."""
+    return np.random.RandomState(seed).permutation(rows) < max(1, round(share * rows))
+
+
+def encoded(features: Sequence[Feature], columns: Sequence[Column]) -> Array:
+    return np.hstack([feature.encode(column) for feature, column in zip(features, columns, strict=True)])
+
+
+def _array(values: Any) -> Any:
+    try:
+        array = np.asanyarray(values)
+    except ValueError as error:
+        raise InputError(f"x and y must hold rows of equal length ({error}).") from error
+    return np.array(values, object) if array.dtype.kind == "U" else array  # a mixed row keeps its numbers
+
+
+def _is_plain(x: Any) -> bool:
+    return not hasattr(x, "keys") and _array(x).dtype.kind in "biuf"
+
+
+def _named(x: Any) -> list[tuple[str, Any]]:
+    """The columns of a DataFrame, a dict, a matrix or a single column."""
+    if isinstance(x, dict) or hasattr(x, "iloc"):
+        is_series = hasattr(x, "dtype")
+        pairs = [("x" if x.name is None else x.name, x)] if is_series else list(x.items())
+        if not pairs:
+            raise InputError("x is empty. Give it at least one column.")
+        return [(str(name), values) for name, values in pairs]
+    array = _array(x)
+    if array.ndim > 2 or not array.size:
+        numbers(array, "x")  # says what is wrong
+    if array.ndim < 2 or array.shape[1] == 1:
+        return [("x", array.ravel())]
+    return [(f"x{k}", values) for k, values in enumerate(array.T, 1)]
+
+
+def _place(names: list[str], name: str) -> int:
+    if names.count(name) != 1:
+        raise InputError(f"x must have one column named {name!r}, like the training data. It has {names}.")
+    return names.index(name)
+
+
+def _y_column(y: ArrayLike) -> Column:
+    array = _array(y)
+    if array.ndim > 1 and array.size != len(array):
+        raise InputError(f"y must be one column, not {array.shape[1]}.")
+    return Column.of("y", array.ravel())
+
+
+def _check_lengths(x: Array, y: Array) -> None:
     if len(x) != len(y):
         raise InputError(f"x has {len(x)} rows and y has {len(y)}. They must have the same number.")
-    return x, y.ravel()
 
 
-def _two_labels(y: ArrayLike) -> tuple[str, str] | None:
-    """None if y can be taken as it is: numbers from 0 to 1, or numbers that the model will refuse."""
-    try:
-        values = numbers(y, "y")
-    except InputError:
-        texts = np.array(y, object).ravel().tolist()
-        if not texts or not all(isinstance(text, str) for text in texts):
-            raise
-        if len(labels := sorted(set(texts))) != 2:
-            raise InputError(f"y must hold two labels, not {len(labels)} ({', '.join(labels[:5])}).") from None
-        return in_label_order(*labels)
-    low, high = float(values.min()), float(values.max())
-    is_two = low < high and (low < 0 or high > 1) and np.isin(values, (low, high)).all()
-    return (f"{low:.15g}", f"{high:.15g}") if is_two else None
-
-
-def _targets(y: ArrayLike, classes: tuple[str, str] | None) -> Array:
-    """Labels become 0 and 1. Where the labels are words, numbers are taken to be 0 and 1 already."""
-    given = np.asarray(y) if classes else np.zeros(0)
-    if classes is None or (given.dtype.kind in "biuf" and not _are_numbers(classes)):
-        return numbers(y, "y")
-    labels = numbers(y, "y") if _are_numbers(classes) else given
-    zero, one = (labels == (float(label) if _are_numbers(classes) else label) for label in classes)
-    if not (zero | one).all():
-        raise InputError(f"y has {labels[~(zero | one)].tolist()[0]!r}, which is not {classes[0]} or {classes[1]}.")
-    return np.array(one, float, ndmin=1)
-
-
-def _are_numbers(labels: tuple[str, str]) -> bool:
-    try:
-        numbers(labels, "y")
-    except InputError:
-        return False
-    return True
+def _check_known(column: Column, labels: tuple[str, ...]) -> None:
+    if labels and (unknown := np.flatnonzero(np.isnan(column.positions_in(labels)))).size:
+        label = column.labels[int(column.values[unknown[0]])]
+        raise InputError(f"{column.name} has {label!r}, which training did not. It had {', '.join(labels[:20])}.")

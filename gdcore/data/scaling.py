@@ -28,21 +28,25 @@ class Scaling:
     def of(cls, inputs: Array, bias: int, name: Callable[[int], str]) -> "Scaling":
         """`name` says what to call a column in an error."""
         columns = np.delete(inputs, bias, axis=1)
-        mean, deviation = columns.mean(axis=0), columns.std(axis=0)
-        rounding = ROUNDING * np.abs(columns).max(axis=0) + 1e-100
-        for k in np.flatnonzero(np.ptp(columns, axis=0) <= rounding).tolist():
+        mean, low, high = columns.mean(axis=0), columns.min(axis=0), columns.max(axis=0)
+        rounding = ROUNDING * np.maximum(-low, high) + 1e-100
+        for k in np.flatnonzero(high - low <= rounding).tolist():
             raise InputError(
                 f"{name(k)} is constant ({columns[0, k]:g} in every row), so it has no slope. Choose another column."
             )
+        columns -= mean
+        deviation = np.sqrt(np.square(columns).mean(axis=0))
         matrix = np.diag(1 / deviation)
         if len(mean) > 1:
-            matrix = _uncorrelating((columns - mean) / deviation, rounding / deviation, name) / deviation[:, None]
+            columns /= deviation
+            matrix = _uncorrelating(columns, rounding / deviation, name) / deviation[:, None]
         return cls(mean, matrix, bias % inputs.shape[1], float(inputs[0, bias]))
 
     def apply(self, inputs: Array) -> Array:
-        columns = np.delete(inputs, self.bias, axis=1)
-        standard: Array = (columns - self.mean).dot(self.matrix)
-        return np.insert(standard, self.bias, self.constant, axis=1)
+        matrix = self.to_data_units.copy()
+        matrix[self.bias] = np.eye(len(matrix))[self.bias]  # the mean is taken off first, which is more accurate
+        standard: Array = (inputs - np.insert(self.mean, self.bias, 0)).dot(matrix)
+        return standard
 
     @cached_property
     def to_data_units(self) -> Array:

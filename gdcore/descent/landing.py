@@ -57,7 +57,8 @@ def _plain_steps(last: Record) -> Iterator[Record]:
     objective, theory = last.objective, last.objective.theory
     if theory is None:
         return
-    affordable = 12 + 8_000_000 // (objective.rows * len(objective.names) ** 2)
+    work = len(objective.names) ** 2  # on each row, to find the curvature
+    affordable = 48 // work + 8_000_000 // (objective.rows * work)
     idle = 0
     for turn in range(min(MAX_PLAIN_STEPS, affordable)):
         gradient = objective.gradient(last.end)

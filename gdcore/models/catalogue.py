@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 from gdcore.arrays import Array
+from gdcore.data.labels import MAX_CLASSES
 from gdcore.errors import choose
 from gdcore.models.layers import identity, sigmoid, weigh, weigh_backward
 from gdcore.models.losses import CROSS_ENTROPY, SQUARED, SQUARED_SIGMOID, Loss
+from gdcore.models.softmax import SOFTMAX_CROSS_ENTROPY, softmax, weigh_each_class, weigh_each_class_backward
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -27,13 +29,18 @@ class Model:
     start: tuple[float, ...] | None = None  # None: zeros
 
     bias: int | None = None  # which of a weighted sum's inputs is constant. With it, the others can be standardised.
-    is_probability: bool = False
+    classes: int = 0  # the most that it tells apart; 0 if it predicts numbers
     is_straight: bool = False  # two points draw it
     best_name: str = "best fit"
+    textbook_name: str = "regression"
 
     @property
     def is_weighted_sum(self) -> bool:
         return self.forward is weigh
+
+    @property
+    def is_probability(self) -> bool:
+        return self.classes == 2
 
     @property
     def y_range(self) -> tuple[float, float]:
@@ -59,6 +66,7 @@ MODELS = {
         bias=0,
         is_straight=True,
         best_name="least squares",
+        textbook_name="linear regression",
     ),
     "sigmoid": Model(
         title="Sigmoid (S-curve)",
@@ -69,7 +77,22 @@ MODELS = {
         inputs=x_then_minus_one,  # note: minus b
         activate=sigmoid,
         bias=-1,
-        is_probability=True,
+        classes=2,
+        textbook_name="logistic regression",
+    ),
+    "softmax": Model(
+        title="Softmax",
+        parameters={},  # it has too many to draw
+        losses={"cross_entropy": SOFTMAX_CROSS_ENTROPY},
+        curve="",
+        formula="",
+        inputs=one_then_x,
+        forward=weigh_each_class,
+        backward=weigh_each_class_backward,
+        activate=softmax,
+        bias=0,
+        classes=MAX_CLASSES,
+        textbook_name="multinomial logistic regression",
     ),
 }
 OTHER_NAMES = {"logistic": "sigmoid"}

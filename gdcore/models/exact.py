@@ -7,6 +7,7 @@ import numpy as np
 from gdcore.arrays import Array, slopes_by_nudging, triangle
 from gdcore.descent.objective import Theory
 from gdcore.models.losses import Loss
+from gdcore.models.softmax import softmax_hessian, weigh_each_class
 
 Best = tuple[Array | None, float]  # the optimum, if there is one, and the lowest loss
 
@@ -19,23 +20,29 @@ class Regression:
     inputs: Array
     y: Array
 
+    def scores(self, params: Array) -> Array:
+        scores: Array = self.inputs.dot(params)
+        return scores
+
     def loss(self, params: Array) -> float:
-        return float(self.row_loss.value(self.inputs.dot(params), self.y).mean())
+        return float(self.row_loss.value(self.scores(params), self.y).mean())
 
     def gradient(self, params: Array) -> Array:
-        total: Array = self.inputs.T.dot(self.row_loss.slope(self.inputs.dot(params), self.y))
+        total: Array = self.inputs.T.dot(self.row_loss.slope(self.scores(params), self.y)).ravel()
         return total / len(self.y)
 
     def hessian(self, params: Array) -> Array:
-        return self.inputs.T * self.curvature(self.inputs.dot(params)) @ self.inputs / len(self.y)
+        weighted = self.inputs * np.sqrt(self.curvature(self.inputs.dot(params)))[:, None]
+        return weighted.T @ weighted / len(self.y)
 
     def curvature(self, scores: Array) -> Array:
         return self.row_loss.curvature(scores) if self.row_loss.curvature else np.full_like(scores, np.nan)
 
     def theory(self) -> Theory:
-        reduced = triangle(np.column_stack([self.inputs, self.y]))
-        _, singular, axes = np.linalg.svd(reduced[:, :-1], full_matrices=False)
-        if self.row_loss.is_quadratic:
+        is_bowl = self.row_loss.is_quadratic
+        reduced = triangle(np.column_stack([self.inputs, self.y]) if is_bowl else self.inputs)
+        _, singular, axes = np.linalg.svd(reduced[:, : self.inputs.shape[1]], full_matrices=False)
+        if is_bowl:
             optimum: Array | None = (solution := _least_squares(reduced))
             lowest = self.loss(solution)
         else:
@@ -51,8 +58,20 @@ class Regression:
             curvatures=steepest * singular**2 / len(self.y),  # squaring last keeps the small ones accurate
             steepest_row=float(row_sizes.max() / (row_sizes.mean() or 1)),
             is_convex=self.row_loss.convex_relative is None,
-            is_bowl=self.row_loss.is_quadratic,
+            is_bowl=is_bowl,
         )
+
+
+class SoftmaxRegression(Regression):
+    def scores(self, params: Array) -> Array:
+        return weigh_each_class(params, self.inputs)[0]
+
+    def hessian(self, params: Array) -> Array:
+        return softmax_hessian(params, self.inputs)
+
+    def curvature(self, scores: Array) -> Array:
+        """No row is more curved than this."""
+        return np.full_like(scores, 0.5)
 
 
 def _least_squares(reduced: Array) -> Array:
@@ -70,7 +89,8 @@ def _search(regression: Regression, singular: Array, axes: Array) -> Best:
     rounded = replace(regression, inputs=regression.inputs @ back)
 
     relative = regression.row_loss.convex_relative
-    params, arrived = _newton(replace(rounded, row_loss=relative or rounded.row_loss), np.zeros(back.shape[1]))
+    convex = replace(rounded, row_loss=relative or rounded.row_loss)
+    params, arrived = _newton(convex, _head_start(convex))
     if relative:  # several valleys are possible: try gentler and steeper curves too
         tries = [_newton(rounded, params * steepness) for steepness in (1, 0.3, 4, 30)]
         params, arrived = min(tries, key=lambda end: rounded.loss(end[0]))
@@ -80,7 +100,16 @@ def _search(regression: Regression, singular: Array, axes: Array) -> Best:
         for _ in range(2 * arrived):  # its curvature leaves a term out, which costs the last few digits
             hessian = slopes_by_nudging(rounded.gradient, params)
             params = params - np.linalg.lstsq(hessian, rounded.gradient(params))[0]
-    return back @ params if arrived else None, rounded.loss(params)
+    return (back @ params.reshape(back.shape[1], -1)).ravel() if arrived else None, rounded.loss(params)
+
+
+def _head_start(regression: Regression) -> Array:
+    """For a large table, the optimum of a tenth of its rows, which saves most steps on all of them."""
+    zeros = np.zeros(regression.inputs.shape[1] * regression.y[0].size)
+    if len(regression.y) < 20_000:
+        return zeros
+    params, arrived = _newton(replace(regression, inputs=regression.inputs[::10].copy(), y=regression.y[::10]), zeros)
+    return params if arrived and regression.loss(params) < regression.loss(zeros) else zeros
 
 
 def _best_step(scores: Array, y: Array) -> float:
@@ -101,8 +130,9 @@ def _newton(regression: Regression, params: Array) -> tuple[Array, bool]:
         if has_labels and loss < 1e-13:  # only an endless weight predicts exactly 0 and 1
             break
         gradient, hessian = regression.gradient(params), regression.hessian(params)
-        step, _, rank, _ = np.linalg.lstsq(hessian, gradient, rcond=1e-30)
-        if rank < len(params):
+        try:
+            step = np.linalg.solve(hessian, gradient)
+        except np.linalg.LinAlgError:
             break
 
         share = 1.0

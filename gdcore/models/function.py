@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gdcore.arrays import Array, slopes_by_nudging
-from gdcore.data.dataset import numbers
+from gdcore.data.columns import numbers
 from gdcore.descent.batches import Batch
 from gdcore.descent.objective import Objective
 from gdcore.errors import InputError, check_call

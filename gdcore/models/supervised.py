@@ -9,8 +9,14 @@ from gdcore.data.scaling import Scaling
 from gdcore.descent.batches import Batch
 from gdcore.descent.objective import Objective, Theory
 from gdcore.models.catalogue import Model
-from gdcore.models.exact import Regression
+from gdcore.models.exact import Regression, SoftmaxRegression
 from gdcore.models.losses import Loss
+from gdcore.models.softmax import weigh_each_class
+
+
+def as_targets(y: Array, columns: int) -> Array:
+    """For a model with a score for each class, a 0/1 column for each."""
+    return y if columns == 1 else (y[:, None] == np.arange(columns)).astype(float)
 
 
 class Supervised(Objective):
@@ -41,11 +47,12 @@ class Supervised(Objective):
 
     # What follows is not needed to descend.
 
-    def on(self, x: Array, y: Array) -> "Supervised":
-        """The same objective on other rows."""
+    def on(self, x: Array, y: Array | None = None) -> "Supervised":
+        """The same objective on other rows. To predict, they need no y."""
         inputs = self.model.inputs(x)
         scaled = self.scaling.apply(inputs) if self.scaling else inputs
-        return Supervised(self.model, self.row_loss, scaled, y, self.scaling)
+        targets = np.zeros(len(x)) if y is None else as_targets(y, self.y[0].size)
+        return Supervised(self.model, self.row_loss, scaled, targets, self.scaling)
 
     def for_columns(self) -> "Supervised":
         """The same objective for parameters with a column for each of many runs."""
@@ -57,6 +64,8 @@ class Supervised(Objective):
         return np.array([self.gradient(params, row) for row in np.arange(self.rows)[:, None]])
 
     def separates(self, params: Array) -> bool:
+        if self.model.classes > 2:
+            return bool((self.predict(params).argmax(axis=1) == self.y.argmax(axis=1)).all())
         return self.model.is_probability and bool(((self.predict(params) > 0.5) == self.y).all())
 
     def is_saturated(self, params: Array) -> bool:
@@ -74,6 +83,8 @@ class Supervised(Objective):
     def names(self) -> tuple[str, ...]:  # type: ignore[override]
         """With more inputs than the model has names for, the weights are numbered: w1, w2, ..."""
         names, count = list(self.model.parameters), self.inputs.shape[1]
+        if self.model.classes > 2:
+            return tuple(f"b{j}[{k}]" for j in range(count) for k in range(self.y.shape[1]))
         if self.model.bias is None or count == len(names):
             return tuple(names)
         bias = names.pop(self.model.bias)
@@ -85,11 +96,19 @@ class Supervised(Objective):
         return np.array(self.model.start, float) if self.model.start else super().start(seed)
 
     def in_data_units(self, params: Array) -> Array:
-        return params @ self.scaling.to_data_units.T if self.scaling else params
+        return params @ self.to_data_units.T if self.scaling else params
+
+    @cached_property
+    def to_data_units(self) -> Array:
+        """The same, as a matrix. Each class's weights change alike."""
+        change = self.scaling.to_data_units if self.scaling else np.eye(self.inputs.shape[1])
+        return np.asarray(np.kron(change, np.eye(len(self.names) // len(change))))
 
     @cached_property
     def regression(self) -> Regression | None:
         """This objective in the form that has a theory, if it is of that form."""
+        if self.model.forward is weigh_each_class:
+            return SoftmaxRegression(self.row_loss, self.inputs, self.y)
         has_theory = self.model.is_weighted_sum and self.row_loss.curvature
         return Regression(self.row_loss, self.inputs, self.y) if has_theory else None
 
@@ -102,7 +121,7 @@ class Supervised(Objective):
 
     @cached_property
     def untrained_loss(self) -> float:
-        return abs(float(self.row_loss.value(np.zeros(1), self.y).mean()))
+        return abs(float(self.row_loss.value(np.zeros_like(self.y[:1]), self.y).mean()))
 
     @property
     def typical_distance(self) -> float:

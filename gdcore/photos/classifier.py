@@ -8,10 +8,10 @@ import numpy as np
 
 from gdcore.arrays import Array
 from gdcore.models.layers import sigmoid
+from gdcore.models.softmax import softmax
 from gdcore.photos.mobilenet import MobileNet
 from gdcore.photos.neurons import unit
 from gdcore.photos.photo import Photo
-from gdcore.photos.transformer import softmax
 from gdcore.run import Fit
 
 PALETTE_REACH = 0.07  # how far a photo's palette may be from the nearest training picture's

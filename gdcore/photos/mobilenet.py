@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image
 
 from gdcore.arrays import Array
-from gdcore.photos.transformer import softmax
+from gdcore.models.softmax import softmax
 
 NAME = "timm/mobilenetv3_small_100.lamb_in1k"
 SIDE = 224

@@ -6,18 +6,11 @@ import numpy as np
 from PIL import Image
 
 from gdcore.arrays import Array
+from gdcore.models.softmax import softmax
 
 NAME = "timm/vit_small_patch16_224.augreg_in21k"
 SIDE, PATCH = 224, 16
 BLOCKS, HEADS = 12, 6
-
-
-def softmax(scores: Array) -> Array:
-    """Works in place, along the last axis."""
-    scores -= scores.max(axis=-1, keepdims=True)
-    np.exp(scores, out=scores)
-    scores /= scores.sum(axis=-1, keepdims=True)
-    return scores
 
 
 def gelu(x: Array) -> Array:

@@ -1,4 +1,5 @@
 import json
+import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
@@ -46,7 +47,8 @@ def run(options: Namespace) -> int:
     if options.json:
         print(json.dumps(records, indent=1))
     elif options.csv:
-        print(as_results_csv(records), end="")
+        sys.stdout.flush()
+        sys.stdout.buffer.write(as_results_csv(records).encode())  # Windows would double the line ends of text
     return int(any("error" in record for record in records))
 
 

@@ -1,200 +1,153 @@
-"""Your table: any two columns, with the front page's charts."""
+"""Your table: read it, choose columns, and fit them."""
 
+import numpy as np
 import streamlit as st
 
-from gdcore.analysis.wording import number, predicted
-from gdcore.charts.plots import residual_chart
-from gdcore.data.dataset import LARGEST
-from gdcore.data.tables import Selection, read_table, select
-from gdcore.data.tables.reading import MAX_MB
-from gdcore.data.tables.selection import numeric_columns
+from gdcore.data.dataset import held_out_rows
+from gdcore.data.tables import Grid, Selection, Table
+from gdcore.data.tables.selection import MAX_X_COLUMNS, usual_columns
 from gdcore.errors import InputError, Range
-from gdcore.models.fitting import FitSettings
-from gdcore.run import Fit
+from gdcore.models.catalogue import MODELS
 from gdlab.lessons import OWN_TABLE, Lesson
-from gdlab.state.address import NEW_LANDSCAPE, Address, Reader, one_of, within
+from gdlab.state.address import Address, Reader, one_of, within
 from gdlab.state.belongings import TableFile
 from gdlab.state.visit import visit
-from gdlab.views import playback, result, sidebar, uploads
-from gdlab.views.controls import bound
+from gdlab.tables import fit_settings, selected
+from gdlab.views import playback, result, sidebar
+from gdlab.views.controls import bound, shown
+from gdlab.views.table import reading, results, source
+from gdlab.views.table.reading import NEW_COLUMNS, NEW_DATA, X_KEYS
 from gdlab.views.text import literal
 
-NEW_DATA = ("model", "loss", "batch", "epochs", "standardise", *NEW_LANDSCAPE)
-DECIMALS = {"automatic": None, "point": ".", "comma": ","}
 HELD_OUT = Range("holdout", 0, 50, whole=True)
+KINDS = {"automatic": None, "numbers": "linear", "classes": "softmax"}  # what y is taken to be
 
 
-def load(name: str, data: bytes, sheet: str | None = None) -> None:
-    """A file that cannot be read leaves the table and the settings as they were."""
-    linked = visit().address.get("file") == name
-    try:
-        with playback.slow_work("Reading the table"):
-            table = read_table(data, sheet or (visit().address.get("sheet") if linked else None))
-    except InputError as error:
-        visit().table_error = f"{name}: {error}"
-        return
-    visit().table_error = ""
-    visit().own.table_file = TableFile(name, table, data if len(table.sheets) > 1 else None)
-    visit().own.lessons.pop(OWN_TABLE, None)
-    if sheet or not linked:
-        visit().go_to({"data": OWN_TABLE})
+def choose_sheet(file: TableFile, read: Reader) -> str | None:
+    if len(file.grid.sheets) < 2:
+        return None
+    exact = {name: name for name in file.grid.sheets}
+    sheet: str = read.get("sheet", lambda text: exact.get(text) or one_of(exact)(text), file.grid.sheet)
+    st.selectbox("Sheet", file.grid.sheets, width=300, **bound("sheet", sheet, (*NEW_COLUMNS, *reading.USUAL)))
+    return sheet
 
 
-def take_table() -> None:
-    """A table stays unread until it has been loaded, so that an interruption only delays it."""
-    own = visit().own
-    with st.container():
-        if unread := own.unread_table:
-            load(*unread)
-            if own.unread_table is unread:
-                own.unread_table = None
-        if visit().table_error:
-            st.error(literal(visit().table_error))
-
-    def take(files: list[uploads.File]) -> None:
-        own.unread_table = files[0]
-
-    upload, paste = st.columns(2, vertical_alignment="bottom")
-    with upload:
-        uploads.uploader("Upload CSV, TSV, text or xlsx", "table", take, max_upload_size=MAX_MB)
-    with paste.expander("Or paste a table"), st.form("paste", border=False):
-        example = "hours, mark\n1, 52\n3, 61\n6, 80"
-        st.text_area("Rows copied from a spreadsheet, or typed", placeholder=example, key="pasted")
-        st.form_submit_button(
-            "Use this table", on_click=lambda: take([("pasted text", st.session_state["pasted"].encode())])
-        )
-
-
-def choose_columns(file: TableFile) -> Address:
-    table, read = file.table, Reader(visit().address)
-    numeric = numeric_columns(table) or table.names
-    others = [name for name in [*numeric[1:], *reversed(table.names)] if name != numeric[0]]
-
+def choose_columns(table: Table, read: Reader) -> Address:
     def column(name: str) -> str:
         return table.names[table.position(name)]
 
-    x, y = read.get("x", column, numeric[0]), read.get("y", column, others[0])
-    decimal, held_out = read.get("decimal", one_of(DECIMALS), "automatic"), read.get("holdout", within(HELD_OUT), 0)
-    sidebar.show_notes(read)
-    with st.container():
-        if file.workbook:
-            sheet = st.selectbox("Sheet", table.sheets, table.sheets.index(table.sheet or ""), key=f"sheet{id(file)}")
-            if sheet != table.sheet:
-                load(file.name, file.workbook, sheet)
-                if visit().own.table_file is file:  # that sheet could not be read
-                    st.error(literal(visit().table_error))
-                    visit().table_error = ""
-                    st.stop()
-                st.rerun()
+    def choose_x(names: list[str]) -> None:
+        kept = {key: text for key, text in visit().address.items() if key not in (*X_KEYS, *NEW_DATA)}
+        visit().go_to(kept | dict(zip(X_KEYS, names or [""], strict=False)))
 
-    first, second, third, fourth = st.columns(4)
-    first.selectbox("x (what you know)", table.names, **bound("x", x, NEW_DATA))
-    second.selectbox("y (what to predict)", table.names, **bound("y", y, NEW_DATA))
-    third.selectbox(
-        "Decimal mark", list(DECIMALS), help="Settles numbers such as 1.234.", **bound("decimal", decimal, NEW_DATA)
-    )
-    fourth.slider(
-        "Held-out rows (%)",
-        0,
-        50,
-        step=5,
-        help="Rows that descent never sees, to test the fit on.",
-        **bound("holdout", held_out),
-    )
-    sheet_key = {"sheet": table.sheet} if file.workbook and table.sheet else {}
-    return {"file": file.name, **sheet_key, "x": x, "y": y, "decimal": decimal, "holdout": str(held_out)}
+    usual_x, usual_y = visit().remember("usual columns", table, lambda: usual_columns(table))
+    y, x = read.get("y", column, usual_y), []
+    if read.address.get("x") != "":  # or else they have all been removed
+        x = [read.get(key, column, None) for key in X_KEYS]
+        x = [name for name in dict.fromkeys(x) if name not in (None, y)]
+        x = x or [next(name for name in (usual_x, *table.names) if name != y)]
+    kind, held_out = read.get("kind", one_of(KINDS), "automatic"), read.get("holdout", within(HELD_OUT), 0)
+
+    others = [name for name in table.names if name != y]
+    first, second, third, fourth = st.columns([3, 2, 1.3, 2])
+    first.multiselect("x (what you know)", others, max_selections=MAX_X_COLUMNS, **shown("x", x, choose_x))
+    second.selectbox("y (what to predict)", table.names, **bound("y", y, ("one", "kind", *NEW_DATA)))
+    about = "Numbers such as 1, 2, 3 can be amounts, or the names of classes."
+    third.selectbox("y holds", list(KINDS), help=about, **bound("kind", kind, ("one", *NEW_DATA)))
+    about = "Rows that descent never sees, to test the fit on."
+    fourth.slider("Held-out rows (%)", 0, 50, step=5, help=about, **bound("holdout", held_out))
+    chosen = dict(zip(X_KEYS, x or [""], strict=False)) | {"y": y, "holdout": str(held_out)}
+    chosen |= {"kind": kind} if kind != "automatic" else {}
+    return chosen | ({"one": read.address["one"]} if "one" in read.address else {})
 
 
-def lesson_of(selection: Selection, source: Address) -> Lesson:
+def selection_of(table: Table, chosen: Address) -> Selection:
+    x, model = [chosen[key] for key in X_KEYS if chosen.get(key)], KINDS[chosen.get("kind", "automatic")]
+    key = table, tuple(x), chosen["y"], model, chosen.get("one")
+    return visit().remember("selection", key, lambda: selected(table, x, chosen["y"], model, chosen.get("one")))
+
+
+def lesson_of(selection: Selection, link: Address) -> Lesson:
     data, test = selection.data, None
-    if share := int(source["holdout"]) / 100:
+    if share := int(link["holdout"]) / 100:
         data, test = data.split(share, seed=0)
-    model = "sigmoid" if data.has_labels else "linear"
-    start = (0, 0) if data.has_labels else (float(data.y.min()), 0)  # a flat line that is in view
-    defaults = FitSettings.automatic(len(data), model, start=start)
+    model = "linear" if link.get("kind") == "numbers" else "sigmoid" if data.has_labels and not data.classes else None
+    defaults = fit_settings(data, model)
+    if data.x.shape[1] == 1 and not MODELS[defaults.model].classes:
+        defaults = fit_settings(data, model, start=(float(data.y.min()), 0))  # a flat line that is in view
     goal = f"Predict {literal(data.y_name)} from {literal(data.x_name)}."
-    lesson = Lesson(OWN_TABLE, goal, data, defaults, test=test, source=source)
+    lesson = Lesson(OWN_TABLE, goal, data, defaults, test=test, source=link)
     lesson.objective(defaults)  # explains data that cannot be fitted
     return lesson
 
 
-def show_preview(file: TableFile) -> None:
-    table = file.table
-    with st.expander(f"Preview of {literal(file.name)}", expanded=True):
-        rows = [row for row in table.rows(0, 30) if any(row)][:4]
-        st.dataframe({name: [row[k] for row in rows] for k, name in enumerate(table.names[:60])}, hide_index=True)
+def offer_swap(selection: Selection) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if (classes := selection.data.classes) and len(classes) == 2:
+            st.markdown(f"y is **1** for {literal(classes[1])} and **0** for {literal(classes[0])}.", width="content")
+            st.button("Swap", icon=":material/swap_horiz:", on_click=visit().change, args=("one", classes[0], NEW_DATA))
 
 
-def show_account(selection: Selection) -> None:
-    data = selection.data
-    text = f"**{len(data):,} rows used**, {selection.skipped:,} left out. "
-    text += f"As read, x runs from {number(data.x.min(), 7)} to {number(data.x.max(), 7)}"
-    if data.classes:
-        text += f"; y is **1** for {literal(data.classes[1])} and **0** for {literal(data.classes[0])}."
+def show_fit(lesson: Lesson, selection: Selection) -> None:
+    offer_swap(selection)
+    if lesson.is_playable:
+        played = playback.playback_of(lesson, sidebar.choose_settings(lesson))
+        playback.show(played)
+        result.show_result(played)
+        fit = played.run
+        results.show_coefficients(fit, lesson.test)
     else:
-        text += f" and y from {number(data.y.min(), 7)} to {number(data.y.max(), 7)}."
-    with st.container():
-        st.markdown(text)
-        if selection.skipped:
-            with st.expander("Rows left out"):
-                more = selection.skipped - len(selection.reasons)
-                lines = [f"Row {row}: {reason}" for row, reason in selection.reasons]
-                st.text("\n".join(lines + [f"and {more:,} more"] * bool(more)))
+        visit().publish({"data": OWN_TABLE, **lesson.source})
+        with playback.slow_work("Descending"):
+            fit = visit().remember("table fit", lesson, lambda: lesson.train(lesson.defaults))
+        results.show_coefficients(fit, lesson.test)
+        results.show_descent(fit)
+    results.show_checks(fit, lesson.test)
+    rows, share = len(selection.data), int(lesson.source["holdout"]) / 100
+    results.show_predictions(fit, selection, held_out_rows(rows, share, seed=0) if share else np.zeros(rows, bool))
 
 
-def show_uses(run: Fit) -> None:
-    residuals, prediction = st.columns([2, 1])
-    residuals.vega_lite_chart(spec=residual_chart(run).to_dict(validate=False), width="stretch")
-    residuals.caption("A good fit leaves a shapeless cloud around zero. A bend means the data wants another curve.")
-    x = prediction.number_input(
-        f"Predict {literal(run.data.y_name)} when {literal(run.data.x_name)} is",
-        -LARGEST,
-        LARGEST,
-        None,
-        format="%g",
-        placeholder="Type a value",
-    )
-    if x is not None:
-        prediction.metric(literal(predicted(run)), number(float(run.predict(x)), 6))
-        if not run.data.x.min() <= x <= run.data.x.max():
-            prediction.caption("This is outside the table's range, where the fit may not hold.")
-
-
-def main() -> None:
-    st.title("Your table")
-    st.markdown("Bring a table and pick two columns. Descent fits a line to them, or a sigmoid if y has two values.")
-    visit().follow_browser()
-    take_table()
-    file = visit().own.table_file
-    wanted = visit().address.get("file") if visit().address.get("data") == OWN_TABLE else None
-    if file is None or wanted not in (None, file.name):
-        if wanted:
-            visit().publish(visit().address)
-            st.info(literal(f"This link needs the table {wanted}. Upload it, and the link's settings are used."))
-        if file:
-            st.button(f"Use {literal(file.name)} instead", on_click=visit().go_to, args=({"data": OWN_TABLE},))
-        return
-    if visit().address.get("data") != OWN_TABLE:
-        earlier = visit().own.lessons.get(OWN_TABLE)
-        visit().go_to({"data": OWN_TABLE, **(earlier.source if earlier else {})})
-
-    show_preview(file)
-    source = choose_columns(file)
-    columns = source["x"], source["y"], DECIMALS[source["decimal"]]
+def show_table(file: TableFile) -> None:
+    read = Reader(visit().address)
+    options, sheet = reading.read_options(read), choose_sheet(file, read)
+    link = {"file": file.name, **({"sheet": sheet} if sheet else {}), **reading.as_address(options)}
+    grid: Grid = file.grid
+    table = selection = lesson = problem = None
+    controls = st.container()
     try:
-        selection = visit().remember("selection", (file, columns), lambda: select(file.table, *columns))
-        show_account(selection)
-        lesson = visit().remember("table", (selection, source["holdout"]), lambda: lesson_of(selection, source))
+        grid = source.grid_of(file, sheet, None if options["encoding"] == "automatic" else options["encoding"])
+        choices = reading.as_choices(options)
+        with playback.slow_work("Reading the table"):
+            table = visit().remember("table", (grid, choices), lambda: Table(grid, choices))
+        with controls:
+            link |= choose_columns(table, read)
+        selection = selection_of(table, link)
+        lesson = visit().remember("lesson", (selection, tuple(link.items())), lambda: lesson_of(selection, link))
     except InputError as error:
-        visit().publish({"data": OWN_TABLE, **source})
-        st.error(literal(str(error)))
-        return
-    visit().own.lessons[OWN_TABLE] = lesson
+        problem = str(error)
 
-    played = playback.playback_of(lesson, sidebar.choose_settings(lesson))
-    playback.show(played)
-    result.show_result(played)
-    show_uses(played.run)
+    sidebar.show_notes(read)
+    with st.container():
+        for note in grid.notes:
+            st.info(literal(note))
+        if problem:
+            st.error(literal(problem))
+    st.markdown(f"**{literal(file.name)}**. {reading.title(selection)}")
+    with st.expander("Check or change the reading", expanded=True):
+        reading.show(grid, options, table, selection)
+    visit().own.lessons.pop(OWN_TABLE, None)
+    if lesson and selection:
+        visit().own.lessons[OWN_TABLE] = lesson
+        show_fit(lesson, selection)
+    else:
+        visit().publish({"data": OWN_TABLE, **link})
 
 
-main()
+st.title("Your table")
+st.markdown("Bring a table, and choose what to predict from which columns. They can hold numbers, dates or words.")
+visit().follow_browser()
+source.offer()
+with st.container():
+    shown_file = source.current()
+if shown_file:
+    show_table(shown_file)

@@ -7,7 +7,7 @@ from typing import Any
 
 from gdcore.analysis.cure import stable_rate, usual_rate
 from gdcore.analysis.wording import rounded
-from gdcore.data.dataset import LARGEST
+from gdcore.data.columns import LARGEST
 from gdcore.descent import settings as limits
 from gdcore.descent.optimizers import OPTIMIZERS
 from gdcore.errors import InputError, Range
@@ -22,7 +22,8 @@ START_KEYS = tuple(name for model in MODELS.values() for name in model.parameter
 RACE_KEYS = tuple(f"run{k}" for k in range(1, 7))
 NEW_LANDSCAPE = ("rate", *START_KEYS, *RACE_KEYS)  # these mean something else on another landscape
 KEYS = {"data", "model", "loss", "optimizer", "batch", "epochs", "seed", "standardise", "axis", *NEW_LANDSCAPE}
-KEYS |= {"file", "sheet", "x", "y", "decimal", "holdout"}  # where uploaded data came from
+KEYS |= {"file", "sheet", "encoding", "header", "out", "in", "decimal", "dates"}  # how an upload was read
+KEYS |= {"x", *(f"x{k}" for k in range(2, 51)), "y", "kind", "one", "holdout"}  # and what was chosen from it
 
 
 def one_of(names: Iterable[str], other_names: Mapping[str, str] | None = None) -> Callable[[str], str]:

@@ -15,7 +15,7 @@ from gdlab.state.album import Album
 from gdlab.state.project import Project
 
 if TYPE_CHECKING:
-    from gdcore.data.tables import Table
+    from gdcore.data.tables import Grid
 
 MAX_WAITING_MB = 200
 
@@ -23,8 +23,8 @@ MAX_WAITING_MB = 200
 @dataclass(frozen=True, eq=False)
 class TableFile:
     name: str
-    table: "Table"
-    workbook: bytes | None  # kept only while there are other sheets to choose
+    data: bytes  # for another sheet or encoding
+    grid: "Grid"
 
 
 @dataclass(eq=False)
@@ -48,7 +48,7 @@ class Belongings:
         """Roughly, in bytes. A table also lives on as numbers."""
         size = sum(album.size for album in self.albums) + len(self.unread_table[1] if self.unread_table else b"")
         if file := self.table_file:
-            size += 4 * file.table.cells.nbytes + len(file.workbook or b"")
+            size += 4 * file.grid.cells.nbytes + len(file.data)
         models = [model for model in (self.project.model, self.project.earlier_model) if model]
         size += 20_000 * sum(len(model.classifier.neurons) for model in models)
         return size + 1000 * sum(card.is_named for card in self.project.cards)

@@ -11,6 +11,7 @@ from gdlab.answers import OUT_OF_DATE, Answer, as_results_csv, lesson_answer
 from gdlab.state.album import Album
 from gdlab.state.visit import visit
 from gdlab.views import uploads
+from gdlab.views.downloads import csv_button
 from gdlab.views.playback import Playback
 from gdlab.views.text import counted, literal
 
@@ -67,7 +68,7 @@ def show_album(album: Album, key: str, answer: Callable[[Photo], Answer], caveat
     with st.container(horizontal=True):
         if album.uploads:
             numbers = {upload.number for upload in album.uploads}
-            st.download_button("Results (CSV)", results, "results.csv", "text/csv", on_click="ignore")
+            csv_button("Results (CSV)", results, "results.csv")
             st.button("Remove these pictures", on_click=album.remove, args=(numbers,))
         offer_undo(album, key)
     return shown

@@ -14,6 +14,7 @@ from gdcore.run import Fit
 from gdlab.server.budget import affordable
 from gdlab.state.address import as_linked, write_settings
 from gdlab.state.visit import visit
+from gdlab.views.downloads import csv_button
 from gdlab.views.playback import Playback, slow_work
 from gdlab.views.text import literal
 
@@ -38,7 +39,7 @@ def show_result(played: Playback) -> None:
     st.subheader(f"The result, after step {run.steps[-1]:,}")
     with st.container():
         show_diagnosis(played)
-        if test and run.loss_on(test.x, test.y) > 2 * run.loss + 1e-9 * data.y.var():
+        if test and run.loss_on(test) > 2 * run.loss + 1e-9 * data.y.var():
             st.warning("The held-out rows fit much worse than the training rows, so trust new predictions less.")
     st.code(formula(run), language=None, wrap_lines=True)
 
@@ -52,6 +53,8 @@ def show_result(played: Playback) -> None:
         facts.append(_score(run, "Held-out rows", test))
     if name := played.lesson.sum_name:
         facts.append(f"The sum over the {data.row_name}s is {name} = {number(len(data) * run.loss)}.")
+    if (bias := model.bias) is not None and run.objective.inputs[0, bias] < 0:
+        facts.append(f"A statistics package gives minus {run.names[bias]} as the *intercept*.")
     facts.append(_valley(run))
     table, words = st.columns(2)
     table.markdown("\n".join(f"| {' | '.join(line)} |" for line in lines))
@@ -63,18 +66,16 @@ def show_result(played: Playback) -> None:
             "choose **Download as PNG** above it."
         )
         with st.container(horizontal=True):
-            st.download_button(
-                "Every step (CSV)", lambda: export.steps_csv(run), "steps.csv", "text/csv", on_click="ignore"
-            )
+            csv_button("Every step (CSV)", lambda: export.steps_csv(run), "steps.csv")
             st.download_button("NumPy script", lambda: script(run), "descent.py", "text/x-python", on_click="ignore")
 
 
 def _score(run: Fit, title: str, data: Dataset) -> str:
-    text = f"{title}: loss {number(run.loss_on(data.x, data.y))}"
+    text = f"{title}: loss {number(run.loss_on(data))}"
     if data.has_labels:
-        share = run.accuracy(data.x, data.y)
+        share = run.accuracy(data)
         return f"{text}, accuracy **{share:.1%}** ({round(share * len(data)):,} of {len(data):,} on the right side)."
-    if (explained := run.r_squared(data.x, data.y)) is not None:
+    if (explained := run.r_squared(data)) is not None:
         text += f", **R² = {number(explained)}** (1 is perfect, 0 is no better than the mean)"
     return f"{text}."
 

@@ -44,6 +44,13 @@ def choose_lesson() -> Lesson:
         st.info(literal(f"This link needs {what} {wanted or 'your own'}. Uploads are never part of a link."))
         st.page_link(page(where), label=f"Upload here: {page(where).title}", icon=":material/upload:")
         st.stop()
+    if not lessons[name].is_playable:
+        visit().publish(visit().address)
+        st.info(
+            "This page shows a fit of two parameters. Yours has more: choose one x column, and at most two classes."
+        )
+        st.page_link(page("table"), label="Back to Your table", icon=":material/table:")
+        st.stop()
     with st.container():
         if visit().own.is_out_of_date(lessons[name]):
             st.warning(OLD_PHOTOS, icon=":material/history:")

@@ -32,7 +32,7 @@ def python(*arguments: object) -> Callable[[], str]:
 def measure() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for rows, target in ((100, None), (1_000_000, 3)):
+        for rows, target in ((100, None), (1_000_000, 5)):
             (table := folder / "table.csv").write_bytes(inputs.table(rows))
             fit = ("-m", "gdlab", "fit", table, "--x", "x", "--y", "y")
             times = medians(python(*fit), python("-c", PEER, table), repeats=5)

@@ -11,7 +11,7 @@ from functools import partial
 
 import numpy as np
 from PIL import Image
-from sklearn.linear_model import SGDRegressor
+from sklearn.linear_model import LogisticRegression, SGDRegressor
 from sklearn.neural_network import MLPRegressor
 
 import gdcore
@@ -60,6 +60,18 @@ def fitting(rows: int, epochs: int, batch: int, target: int) -> None:
     compare(f"`fit`, {rows:,} rows, {epochs} epochs, batch {batch}; `MLPRegressor`", (ours, mlp), target)
     if rows not in (120, 150):
         compare("the same; `SGDRegressor` (one row a step, compiled)", (ours, sgd))
+
+
+def many_columns() -> None:
+    random = np.random.default_rng()
+    plain = random.normal(size=(100_000, 20))
+    x = (plain + random.uniform(-3, 3, 20)) * 10 ** random.uniform(-1, 3, 20)
+    y = plain @ random.normal(0, 0.5, 20) + random.logistic(size=len(x)) > 0
+    exact = LogisticRegression(C=np.inf, solver="newton-cholesky")
+    jobs = (partial(peer.fit, x, y) for peer in (LogisticRegression(), exact))
+    ours, usual, newton = medians(lambda: gdcore.fit(x, y, "sigmoid").status, *jobs, repeats=3)
+    compare("`fit`, sigmoid, 100,000 rows of 20 unscaled columns; `LogisticRegression`", (ours, usual), target=3)
+    compare("the same; its `newton-cholesky` solver", (ours, newton))
 
 
 def growth() -> None:
@@ -132,6 +144,7 @@ def measure() -> None:
         (1_000_000, 2, 250, 4),
     ):
         fitting(*case)
+    many_columns()
     growth()
     sweeping()
     pictures("a generated 12-megapixel JPEG", inputs.photo(4032, 3024))

@@ -1,6 +1,10 @@
-"""Tables as people really save them: bytes -> `Table` of text cells -> `Selection` of two numeric columns."""
+"""Tables as people really save them: bytes -> `Grid` of text -> `Table` with a header -> `Selection` of columns.
 
-from gdcore.data.tables.reading import Table, read_table
+Every line that is not empty is the header, is used, or is listed with its reason. docs/formats.md states the rules.
+"""
+
+from gdcore.data.tables.grid import Grid, read_grid
 from gdcore.data.tables.selection import Selection, select
+from gdcore.data.tables.table import Choices, Table
 
-__all__ = ["Selection", "Table", "read_table", "select"]
+__all__ = ["Choices", "Grid", "Selection", "Table", "read_grid", "select"]

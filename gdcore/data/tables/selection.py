@@ -1,117 +1,123 @@
-"""Two columns of a table as numbers, with an account of every row that is left out."""
+"""Some columns of a table as a data set, with an account of every line that is left out."""
 
-import re
-from collections import Counter
-from dataclasses import dataclass, replace
-from itertools import takewhile
-from typing import Any
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
-import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from gdcore.arrays import Array, Indices
+from gdcore.arrays import Indices
+from gdcore.data.columns import Column
 from gdcore.data.dataset import Dataset
-from gdcore.data.labels import in_label_order
+from gdcore.data.labels import MAX_CLASSES, strays
 from gdcore.data.tables import cells
-from gdcore.data.tables.columns import column_numbers, mask
-from gdcore.data.tables.reading import Table
+from gdcore.data.tables.table import Reasons, Table
 from gdcore.errors import InputError
 
-SUMMARY = re.compile(r"((grand |sub)?totals?|sum|mean|average|median):?", re.IGNORECASE)
-STATISTIC = re.compile(
-    rf"{SUMMARY.pattern}|(sd|st\.?d?\.? ?dev\w*|std|standard deviation|min\w*|max\w*|count|n):?", re.I
-)
+MAX_X_COLUMNS = 50
 MAX_LISTED = 200
+UNREADABLE = "a chosen cell cannot be used"  # `Selection.reason` says which
 
 
 @dataclass(frozen=True, eq=False)
 class Selection:
+    table: Table
+    x: list[int]  # positions
+    y: int
     data: Dataset
-    skipped: int
-    reasons: list[tuple[int, str]]  # row number and reason, for the first MAX_LISTED of the skipped rows
+    reasons: Reasons
+
+    @property
+    def used(self) -> Indices:
+        """The line of the grid that each row of the data came from."""
+        return self.reasons.remaining
+
+    @property
+    def skipped(self) -> int:
+        """Lines below the header that were left out."""
+        return int(np.count_nonzero(self.reasons.codes[self.table.layout.first :]))
+
+    @property
+    def unused(self) -> int:
+        """Those, and the lines above it."""
+        return int(np.count_nonzero(self.reasons.codes)) - (self.table.layout.header is not None)
+
+    def left_out(self) -> Iterator[tuple[int, str]]:
+        """Each line's number in the file, and its reason. Lines above the table come last."""
+        lines, layout = np.flatnonzero(self.reasons.codes), self.table.layout
+        for k in np.append(lines[lines >= layout.first], lines[lines < layout.first]).tolist():
+            if k != layout.header:
+                yield int(self.table.grid.numbers[k]), self.reason(k)
+
+    def listed(self) -> list[tuple[int, str]]:
+        return sorted(islice(self.left_out(), MAX_LISTED))
+
+    def reason(self, line: int) -> str:
+        reason, table = self.reasons.texts[int(self.reasons.codes[line])], self.table
+        if reason != UNREADABLE:
+            return reason
+        row = int(table.lines.searchsorted(line))
+        position = next(k for k in (*self.x, self.y) if np.isnan(table.column(k).values[row]))
+        text, column = [*table.grid.line(line), *[""] * len(table.names)][position], table.column(position)
+        if cells.is_error(text):
+            return f"{column.name} is the spreadsheet error {text}"
+        if column.kind == "numbers" and cells.looks_like_code(text):
+            return f"{column.name} is {text}, a code for a missing value"
+        wanted = {"numbers": "a number", "dates": "a date", "labels": "a label"}[column.kind]
+        return f"{column.name} is " + (f"{text[:40]!r}, not {wanted}" if text else "empty")
 
 
-def select(table: Table, x_name: str, y_name: str, decimal: str | None = None) -> Selection:
-    """`decimal` ("." or ",") settles numbers such as 1.234, where the table itself does not."""
-    columns = table.position(x_name), table.position(y_name)
-    x, y = (column_numbers(table, column, decimal) for column in columns)
-    x_name, y_name = (table.names[column] for column in columns)
-    if np.isnan(x).all():
-        raise InputError(f"{x_name} holds no numbers{_example(table, columns[0])}. Choose a numeric column for x.")
+def select(table: Table, x_names: Sequence[str], y_name: str, classes: int | None = None) -> Selection:
+    """`classes` says what y is: 0 for numbers, 2 for two labels, more for any labels; None to go by the column."""
+    x, y = list(dict.fromkeys(map(table.position, x_names))), table.position(y_name)
+    if not x:
+        raise InputError("Choose one or more columns for x.")
+    if len(x) > MAX_X_COLUMNS:
+        raise InputError(f"Choose at most {MAX_X_COLUMNS} columns for x, not {len(x)}.")
+    reasons, target = deepcopy(table.reasons), table.column(y)
+    for column in (*map(table.column, x), target):
+        reasons.give(table.lines[np.isnan(column.values)], UNREADABLE)
 
-    unfit = _unfit_rows(table)
-    x[list(unfit)] = np.nan
-    classes = None
-    if np.isnan(y[~np.isnan(x)]).mean() > 0.5 and (labelled := _labels(table, columns[1], x, y)):
-        y, classes = labelled
-    used = ~(np.isnan(x) | np.isnan(y))
-    if not used.any():
-        raise InputError(f"No row has a number in both {x_name} and {y_name}.")
+    def kept() -> Indices:
+        return np.flatnonzero(reasons.codes[table.lines] == 0)
 
-    def reason(row: int) -> str:
-        column = columns[0] if np.isnan(x[row]) else columns[1]
-        text = table.cells[column][row].as_py().strip()
-        return unfit.get(row) or f"{table.names[column]} is " + (f"{text[:40]!r}, not a number" if text else "empty")
-
-    names: dict[str, Any] = dict(x_name=x_name, y_name=y_name, classes=classes)
-    skipped = _not_blank(table, ~used)
-    reasons = [(table.first_row + row, reason(row)) for row in skipped[:MAX_LISTED].tolist()]
-    return Selection(replace(Dataset.of(x[used], y[used]), **names), len(skipped), reasons)
-
-
-def numeric_columns(table: Table) -> list[str]:
-    """The columns that begin with mostly numbers."""
-    head = zip(table.names, zip(*table.rows(0, 30), strict=True), strict=False)
-    return [name for name, texts in head if sum(map(cells.is_number, texts)) > sum(map(cells.is_text, texts))]
+    if not len(kept()):
+        empty = [table.names[k] for k in (*x, y) if np.isnan(table.column(k).values).all()]
+        raise InputError(f"{empty[0]} holds no values." if empty else "No row has a value in every chosen column.")
+    if target.kind == "numbers" and _are_classes(target.rows(kept()), classes):
+        target = target.as_labels()
+    if target.kind == "labels" and (classes or 2) == 2:
+        for label in strays(target.rows(kept()).counts()):
+            lines = table.lines[target.values == target.labels.index(label)]
+            reasons.give(lines[~table.is_put_back[lines]], f"{target.name} is {label[:40]!r}, too rare to be a class")
+    rows = kept()
+    return Selection(
+        table, x, y, Dataset.of_columns([table.column(k).rows(rows) for k in x], target.rows(rows)), reasons
+    )
 
 
-def _labels(table: Table, column: int, x: Array, y: Array) -> tuple[Array, tuple[str, str]] | None:
-    """A column of two text values as 0 and 1. None if it is a numeric column with many gaps."""
-    encoded = pc.dictionary_encode(pc.utf8_trim(table.cells[column], cells.SPACES).combine_chunks())
-    texts, codes = encoded.dictionary.to_pylist(), np.from_dlpack(encoded.indices).astype(np.intp)
-    spelling: dict[str, str] = {}
-    counts: Counter[str] = Counter()
-    for text, count in zip(texts, np.bincount(codes[~np.isnan(x)], minlength=len(texts)).tolist(), strict=True):
-        if count and text.lower() not in cells.MISSING:
-            counts[spelling.setdefault(text.lower(), text)] += count
-    if np.count_nonzero(~np.isnan(y)) * 2 >= counts.total():
-        return None
-    name = table.names[column]
-    if len(counts) == 1:
-        raise InputError(f"{name} has only one class ({min(counts)}). The sigmoid needs rows of both classes.")
-    if len(counts) > 2:
-        shown = ", ".join(text[:30] for text, _ in counts.most_common(5))
-        raise InputError(f"{name} holds {len(counts):,} different texts ({shown}). y needs numbers, or two labels.")
-    zero, one = in_label_order(*counts)
-    meaning = np.array([{zero.lower(): 0, one.lower(): 1}.get(text.lower(), np.nan) for text in texts], float)
-    return meaning[codes], (zero, one)
+def _are_classes(numbers: Column, classes: int | None) -> bool:
+    if classes is None:
+        return numbers.is_two_numbers and len(numbers.values) > 3
+    return classes > 2 or (classes == 2 and numbers.is_two_numbers)
 
 
-def _unfit_rows(table: Table) -> dict[int, str]:
-    """Rows whose numbers would mislead, and why."""
-    unfit = {}
-    if table.cells.num_columns > len(table.names):
-        too_long = np.flatnonzero(mask(pc.binary_length(table.cells.columns[-1])))
-        unfit = dict.fromkeys(too_long.tolist(), "it has more cells than there are columns")
-
-    first = max(0, len(table.cells) - 12)
-    tail = {k: row for k, row in enumerate(table.rows(first, 12), first) if any(map(cells.is_number, row))}
-    labels = {k: next(cell.strip() for cell in row if cell.strip()) for k, row in tail.items()}
-    closing = list(takewhile(lambda k: STATISTIC.fullmatch(labels[k]), reversed(labels)))
-    names = list(labels.values())
-    if any(SUMMARY.fullmatch(labels[k]) and names.count(labels[k]) == 1 for k in closing):
-        unfit |= {k: f"it is a summary ({labels[k]}), not data" for k in closing}
-    return unfit
-
-
-def _not_blank(table: Table, rows: NDArray[np.bool_]) -> Indices:
-    """Empty rows are not worth a mention."""
-    if rows.any():
-        filled = (mask(pc.binary_length(pc.utf8_trim(column, cells.SPACES))) for column in table.cells.columns)
-        rows = rows & (sum(filled) > 0)
-    return np.flatnonzero(rows)
-
-
-def _example(table: Table, column: int) -> str:
-    return next((f" (it has {row[column].strip()[:40]!r})" for row in table.rows(0, 30) if row[column].strip()), "")
+def usual_columns(table: Table) -> tuple[str, str]:
+    """For x, the first column that suits and is not a row count. For y, the last that suits."""
+    suited, counting = [], []
+    for k, name in enumerate(table.names[:200]):
+        sample = [text for text in table.sample(k) if not cells.is_missing(text)]
+        different = len(set(map(cells.same_name, sample)))
+        is_classes = 2 <= different <= min(MAX_CLASSES, max(2, len(sample) // 2)) and 2 * len(sample) > len(
+            table.sample(k)
+        )
+        if different > 1 and (table.kind(k) != "labels" or is_classes):
+            suited.append((name, table.kind(k)))
+        if sample[:8] in (list("12345678"), list("01234567")):
+            counting.append(name)
+    y = next((name for name, kind in reversed(suited) if kind != "dates"), table.names[-1])
+    others = sorted(
+        (name for name, _ in suited if name != y), key=lambda name: (dict(suited)[name] == "labels", name in counting)
+    )
+    return next(iter(others), next(name for name in table.names if name != y)), y

@@ -1,62 +1,131 @@
-"""The rows of one sheet of an xlsx file."""
+"""The rows of one sheet of an xlsx, xls or ods file."""
 
 import io
 import re
 import zipfile
 from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
 
-from python_calamine import CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
 
 from gdcore.errors import InputError
 from gdcore.files import MEGABYTE
 
 MAX_UNPACKED_MB = 400
 MAX_CELLS = 20_000_000
+FAR = 1000  # empty rows, or columns, after which a cell is a stray
+CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d+)"[^>]*(?<!/)>')  # one with content
+
+Sheet = tuple[tuple[str, ...], str, Iterator[list[str]], tuple[str, ...]]
 
 
-def sheet_rows(data: bytes, sheet: str | None, max_rows: int) -> tuple[list[str], str, Iterator[list[str]]]:
-    """The names of the visible sheets, the chosen one (by default the first with numbers), and its rows as text."""
+def read_sheet(data: bytes, sheet: str | None, max_rows: int) -> Sheet:
+    """The visible sheets' names; the chosen one, by default the first with numbers; its rows as text; and notes."""
     try:
-        _check_size(data, max_rows)
+        notes: dict[str, list[str]] = {}
+        if data.startswith(b"PK"):
+            data = _checked(data, max_rows, notes)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        names = [one.name for one in book.sheets_metadata if one.visible == SheetVisibleEnum.Visible]
+        names = tuple(one.name for one in book.sheets_metadata if one.visible == SheetVisibleEnum.Visible)
         wanted = [name for name in names if sheet is None or name.strip().lower() == sheet.strip().lower()]
         if not wanted:
             raise InputError(f"There is no sheet named {sheet!r}. The sheets are: {', '.join(names)}.")
-        for name in wanted:
-            rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-            if any(sum(isinstance(cell, float | int) for cell in row) for row in rows[1:]):
+        for name in [*wanted, wanted[0]]:
+            cells = book.get_sheet_by_name(name, load_merged_cells=False)
+            rows = cells.to_python(skip_empty_area=False, preserve_errors=True)
+            if len(wanted) == 1 or any(isinstance(cell, float | int) for row in rows[1:] for cell in row):
                 break
-        else:
-            name, rows = wanted[0], book.get_sheet_by_name(wanted[0]).to_python(skip_empty_area=False)
-    except InputError:
+    except (InputError, KeyboardInterrupt):
         raise
-    except Exception as error:  # zip, XML and calamine each have their own errors
-        raise InputError("This is not an xlsx workbook, or it is damaged. Save it again as xlsx or CSV.") from error
-    return names, name, ([_text(cell) for cell in row] for row in rows)
+    except BaseException as error:  # zip, XML and calamine each have their own errors, and its panics are no Exception
+        raise InputError(
+            "This workbook cannot be read: it is damaged, has a password, or has a date cell that is no date. "
+            "Save it again as xlsx or CSV."
+        ) from error
+    return names, name, ([_text(cell) for cell in row] for row in rows), tuple(notes.get(name, ()))
 
 
-def _text(cell: object) -> str:
+def _text(cell: Any) -> str:
     """A true number is written so that it has one reading: 1.234 could mean a thousand, 1.2340 cannot."""
-    if not isinstance(cell, float):
-        return str(cell)
-    text = repr(cell).removesuffix(".0")
-    return text + "0" if text[-4:-3] == "." and "e" not in text else text
+    if isinstance(cell, float):
+        text = repr(cell).removesuffix(".0")
+        return text + "0" if text[-4:-3] == "." and "e" not in text else text
+    return cell.value if isinstance(cell, CellError) else str(cell)
 
 
-def _check_size(data: bytes, max_rows: int) -> None:
-    """The reader sets aside memory for every cell up to the farthest one, so measure that first."""
+def _checked(data: bytes, max_rows: int, notes: dict[str, list[str]]) -> bytes:
+    """The reader sets aside memory for every cell up to the farthest one, so stray cells are taken out first."""
     archive = zipfile.ZipFile(io.BytesIO(data))
     if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_MB * MEGABYTE:
         raise InputError(f"The workbook unpacks to more than {MAX_UNPACKED_MB} MB. Save the sheet as CSV.")
-    for name in archive.namelist():
-        if "sheet" in name and name.endswith(".xml"):
-            xml = archive.read(name)
-            letters = set(re.findall(rb' r="([A-Z]{1,3})\d+"[^/>]*>', xml))  # cells with content
-            columns = max((sum((c - 64) * 26**k for k, c in enumerate(word[::-1])) for word in letters), default=1)
-            rows = max(map(int, re.findall(rb'<row [^>]*?r="(\d+)"[^/>]*><c [^/>]*>', xml)), default=1)
-            if rows > max_rows + 1000 or rows * columns > MAX_CELLS:
-                raise InputError(
-                    f"A sheet spans {rows:,} rows and {columns:,} columns; the limits are {max_rows:,} rows and "
-                    f"{MAX_CELLS:,} cells. Remove stray cells, or save the part you need as CSV."
-                )
+    if "content.xml" in archive.namelist():
+        _check_ods(archive.read("content.xml"), notes)
+        return data
+
+    mended = {}
+    for name, path in _sheet_files(archive).items():
+        xml = archive.read(path)
+        hidden = re.findall(rb'<row [^>]*?\br="(\d+)"[^>]*hidden="(?:1|true)"', xml) if b"hidden=" in xml else []
+        notes[name] = [_hidden_note([number.decode() for number in hidden])] * bool(hidden)
+        if (cut := _without_strays(xml, max_rows, notes[name])) is not xml:
+            mended[path] = cut
+    if not mended:
+        return data
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as copy:
+        for path in archive.namelist():
+            copy.writestr(path, mended.get(path) or archive.read(path))
+    return file.getvalue()
+
+
+def _sheet_files(archive: zipfile.ZipFile) -> dict[str, str]:
+    from xml.etree import ElementTree
+
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    paths = {link.get("Id"): "xl/" + link.get("Target", "").removeprefix("/xl/") for link in links}
+    sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+    return {one.get("name", ""): paths[value] for one in sheets for key, value in one.items() if key.endswith("}id")}
+
+
+def _without_strays(xml: bytes, max_rows: int, notes: list[str]) -> bytes:
+    last_value = max(xml.rfind(b"v>"), xml.rfind(b"is>"))  # millions of formatted, empty rows may follow
+    places = CELL.findall(xml, 0, max(0, last_value))
+    last_row = _before_gap({int(row) for _, row in places})
+    last_column = _before_gap(set(map(_column_number, {letters for letters, _ in places})))
+    if last_row > max_rows + FAR or last_row * last_column > MAX_CELLS:
+        raise InputError(
+            f"A sheet spans {last_row:,} rows and {last_column:,} columns; the limits are {max_rows:,} rows and "
+            f"{MAX_CELLS:,} cells. Remove stray cells, or save the part you need as CSV."
+        )
+    far_letters = {letters for letters in {letters for letters, _ in places} if _column_number(letters) > last_column}
+    strays = {letters + row for letters, row in places if letters in far_letters or int(row) > last_row}
+    if not strays:
+        end_of_row, end = xml.find(b"</row>", last_value), xml.rfind(b"</sheetData>")
+        return xml[: end_of_row + 6] + xml[end:] if end_of_row > 0 and end - end_of_row > MEGABYTE else xml
+    named = ", ".join(sorted(place.decode() for place in strays)[:5])
+    notes.append(f"Stray cells far from the table were left out ({len(strays):,}): {named}.")
+    whole_cell = re.compile(CELL.pattern + rb".*?</(?:\w+:)?c>", re.DOTALL)
+    return whole_cell.sub(lambda cell: b"" if cell[1] + cell[2] in strays else cell[0], xml)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**k for k, letter in enumerate(letters[::-1]))
+
+
+def _before_gap(numbers: set[int]) -> int:
+    ordered = sorted(numbers) or [1]
+    return next((before for before, after in pairwise(ordered) if after - before > FAR), ordered[-1])
+
+
+def _check_ods(xml: bytes, notes: dict[str, list[str]]) -> None:
+    for name, sheet in re.findall(rb'<table:table [^>]*?table:name="([^"]*)"(.*?)</table:table>', xml, re.DOTALL):
+        filled = sheet[: max(0, sheet.rfind(b"office:value-type"))]
+        if sum(map(int, re.findall(rb'number-rows-repeated="(\d+)"', filled))) > 20 * FAR:
+            raise InputError("A sheet has stray cells far below its table. Remove them, or save the table as CSV.")
+        if re.search(rb'<table:table-row [^>]*visibility="(collapse|filter)"', filled):
+            notes[name.decode()] = [_hidden_note([])]
+
+
+def _hidden_note(rows: list[str]) -> str:
+    which = f" ({', '.join(rows[:10])}{', ...' * (len(rows) > 10)})" if rows else ""
+    return f"Some rows are hidden in the spreadsheet{which}. They are read like the others."

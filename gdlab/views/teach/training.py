@@ -15,6 +15,7 @@ from gdcore.photos.classes import OTHER_THINGS
 from gdcore.photos.teaching import Teaching
 from gdlab.state.project import Model, Project
 from gdlab.views import gallery, uploads
+from gdlab.views.downloads import csv_button
 from gdlab.views.text import literal
 
 RATES = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 2, 3, 10, 30, 100, 300, 1000)
@@ -110,6 +111,4 @@ def _results(teaching: Teaching) -> None:
         st.image([data_url(trial.photo.thumbnail) for trial in wrong[:24]], captions, width=110)
     rows = [(t.photo.name, t.truth or OTHER_THINGS, t.verdict.label, t.verdict.probability) for t in trials]
     header = ("file", "class", "label", "probability")
-    st.download_button(
-        "Held-out results (CSV)", lambda: as_csv(header, rows), "held_out.csv", "text/csv", on_click="ignore"
-    )
+    csv_button("Held-out results (CSV)", lambda: as_csv(header, rows), "held_out.csv")

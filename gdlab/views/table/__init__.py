@@ -1,0 +1,1 @@
+"""The parts of the page Your table: the file, its reading, and the results."""
