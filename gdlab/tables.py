@@ -38,9 +38,7 @@ def description(fit: Fit) -> str:
     data, model = fit.data, fit.objective.model
     text = f"{model.textbook_name.capitalize()} of {data.y_name}."
     if model.classes > 2:
-        text += (
-            " Each class gets a score, the intercept plus coefficients × columns; a higher score is a likelier class."
-        )
+        text += " A class's score is its intercept plus coefficients × columns. The highest is the likeliest."
     elif model.is_probability:
         zero, one = data.classes or ("0", "1")
         text += f" 1 is {one} and 0 is {zero}. The log-odds of {one} are the intercept plus coefficients × columns."

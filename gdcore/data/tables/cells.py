@@ -60,6 +60,11 @@ def is_comment(line: str) -> bool:
     return bool(re.match(COMMENT, line))
 
 
+def uncommented(row: Row) -> Row:
+    first = row[0].lstrip("#/ ") if is_comment(row[0]) else row[0]
+    return [first, *row[1:]] if first or not row[0] else row[1:]
+
+
 def looks_like_code(cell: str) -> bool:
     """Such as -999 or 99.99."""
     return bool(CODE.fullmatch(cell.replace("−", "-")))

@@ -19,6 +19,7 @@ from gdcore.files import Source, read_bytes
 
 MAX_MB = 100
 MAX_ROWS = 1_000_000
+MAX_COLUMNS = 2000
 MAX_CELLS = 60_000_000
 SEPARATORS = "\t;,| "
 CELL_END, LINE_END = "\x1f", "\x1e"  # stand in for separators once quotation marks have been dealt with
@@ -41,6 +42,11 @@ class Grid:
 
     def line(self, k: int) -> Row:
         return [cell.strip(SPACES) for cell in self.cells.slice(self.starts[k], self.widths[k]).to_pylist()]
+
+    def line_at(self, number: int) -> int:
+        if number not in self.numbers:
+            raise InputError(f"Row {number} is empty or past the end, so it cannot be the header.")
+        return int(self.numbers.searchsorted(number))
 
     def column(self, position: int, lines: Indices) -> pa.Array:
         """Empty where a line is too short."""
@@ -166,4 +172,6 @@ def _split(text: str, line_end: str, cell_end: str, separator: str | None) -> Gr
     else:
         cells = pc.split_pattern(lines, cell_end)
     offsets = arrow.values(cells.offsets).astype(np.intp)
+    if (widest := np.diff(offsets).max()) > MAX_COLUMNS:
+        raise InputError(f"The table has {widest:,} columns; the limit is {MAX_COLUMNS:,}. Keep those you need.")
     return Grid(cells.values, offsets[:-2], np.diff(offsets)[:-1], filled + 1, separator)

@@ -12,7 +12,8 @@ from gdcore.data.columns import Column
 from gdcore.data.dataset import Dataset
 from gdcore.data.labels import MAX_CLASSES, strays
 from gdcore.data.tables import cells
-from gdcore.data.tables.table import Reasons, Table
+from gdcore.data.tables.rows import Reasons
+from gdcore.data.tables.table import Table
 from gdcore.errors import InputError
 
 MAX_X_COLUMNS = 50
@@ -90,7 +91,7 @@ def select(table: Table, x_names: Sequence[str], y_name: str, classes: int | Non
     if target.kind == "labels" and (classes or 2) == 2:
         for label in strays(target.rows(kept()).counts()):
             lines = table.lines[target.values == target.labels.index(label)]
-            reasons.give(lines[~table.is_put_back[lines]], f"{target.name} is {label[:40]!r}, too rare to be a class")
+            reasons.suggest(lines, f"{target.name} is {label[:40]!r}, too rare to be a class")
     rows = kept()
     return Selection(
         table, x, y, Dataset.of_columns([table.column(k).rows(rows) for k in x], target.rows(rows)), reasons
