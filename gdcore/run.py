@@ -115,6 +115,8 @@ class Fit(Run):
     def accuracy(self, x: ArrayLike | Dataset, y: ArrayLike | None = None) -> float:
         """The share of rows whose likeliest class is their own."""
         predictions, targets = self._tried_on(x, y)
+        if predictions.ndim == 1 and not ((targets >= 0) & (targets <= 1)).all():
+            raise InputError("Accuracy is for classes, and this y holds amounts. Use r_squared.")
         return float(np.mean(self.chosen(predictions) == (targets if predictions.ndim > 1 else targets > 0.5)))
 
     def r_squared(self, x: ArrayLike | Dataset, y: ArrayLike | None = None) -> float | None:

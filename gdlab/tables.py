@@ -16,6 +16,7 @@ from gdcore.models.catalogue import MODELS, checked_names
 from gdcore.models.fitting import FitSettings, usual_model
 from gdcore.run import Fit
 
+MAX_COEFFICIENTS = 1100  # the work grows with their square, and then with their cube
 DECIMALS = {"automatic": None, "point": ".", "comma": ","}
 DATE_ORDERS = {"automatic": None, "day-first": True, "month-first": False}
 
@@ -30,6 +31,12 @@ def selected(table: Table, x: Sequence[str], y: str, model: str | None, one: str
 
 
 def fit_settings(data: Dataset, model: str | None, **changes: Any) -> FitSettings:
+    count = (data.x.shape[1] + 1) * len(data.classes or ())
+    if count > MAX_COEFFICIENTS:
+        raise InputError(
+            f"{len(data.classes or ())} classes and {data.x.shape[1]} columns make {count:,} coefficients, and the "
+            f"limit is {MAX_COEFFICIENTS:,}. Use fewer of either."
+        )
     return FitSettings.automatic(len(data), model or usual_model(data), columns=data.x.shape[1], **changes)
 
 

@@ -84,7 +84,13 @@ FIVE = [("a", 1, 3), ("b", 2, 5), ("c", 4, 9), ("d", 7, 16), ("e", 12, 23)]
         ([(name, k, 2 * k) for k, name in zip((1, 5, 2, 4, 3, 9, 7), "abcdefg", strict=True)], []),
         ([*FIVE, ("f", 26, 50)], []),
         ([("a", 0, 0), ("b", 1, 0), ("c", 0, 1), ("d", 0, 0), ("e", 1, 1)], []),
-        ([*FIVE, ("f", 13, 99)], [7]),
+        ([*FIVE, ("f", 13, 999)], [7]),
+        ([("a", 1, 62), ("b", 2, 65), ("c", 4, 60), ("d", 5, 99), ("e", 6, 68)], []),
+        ([*FIVE, ("Anzahl", 5, 5), ("Summe", 26, 56)], [7, 8]),
+        ([*FIVE, ("Größte", 12, 23), ("Kleinste", 1, 3), ("Mittelwert", 5.2, 11.2)], [7, 8, 9]),
+        ([*FIVE, ("Class average", 5, 11), ("Highest", 12, 23)], [7, 8]),
+        ([*FIVE, ("Max", 8, 15)], []),
+        ([(k, x, y) for k, (_, x, y) in enumerate([*FIVE, ("", 26, 56)], 1)], [7]),
         ([("a", 1, 30), ("b", 2, 99), ("c", 4, 61), ("d", 5, 85)], []),
         ([("a", 1, -2000), ("b", 2, -999), ("c", 4, 610), ("d", 5, 85)], []),
     ],
@@ -119,11 +125,11 @@ DAYS = [date(2024, 1, 5), date(2024, 2, 17), date(2024, 12, 3)]
     "spelling",
     ["%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d %b %Y", "%d-%b-%y", '"%B %d, %Y"', "%a %d %B %Y"],
 )
-@pytest.mark.parametrize("time", ["", " 00:00", " 12:00:00 AM"])
+@pytest.mark.parametrize("time", ["", " 00:00", " 12:00:00 AM", " 3:15:00 PM GMT+1", " 3:15 PM EST"])
 def test_dates_count_days(spelling, time):
     spelled = spelling.removesuffix('"') + time + '"' * spelling.endswith('"')
     text = "x,y\n" + "".join(f"{day.strftime(spelled)},{k}\n" for k, day in enumerate(DAYS))
-    assert read(text).data.x.ravel().tolist() == [0, 43, 333]
+    assert read(text).data.x.ravel() == approx([0, 43, 333])
 
 
 def test_the_order_of_day_and_month_can_be_given_and_zones_count():

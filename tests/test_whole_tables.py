@@ -107,6 +107,14 @@ def test_new_rows_are_read_as_training_rows_were():
         gdcore.fit(FLATS[["area", "town"]].assign(town=FLATS["town"].shift()), FLATS["price"])
 
 
+def test_a_categorical_of_numbers_is_labels():
+    group, y = pd.Series(pd.Categorical([1, 2, 3, 1, 2, 3]), name="group"), [1, 5, 2, 3, 7, 2]
+    assert gdcore.fit(group, y).coefficients == approx({"intercept": 2, "group=2": 4, "group=3": 0}, abs=1e-9)
+    assert gdcore.fit(range(6), group).classes == ("1", "2", "3")
+    with pytest.raises(gdcore.InputError, match="Accuracy is for classes"):
+        gdcore.fit(range(6), y).accuracy(range(6), y)
+
+
 def test_the_label_that_is_1_can_be_swapped(gdlab):
     command = "fit", TABLES / "example-admissions.csv", "--x", "1", "--y", "3"
     usual, swapped = (gdlab(*command, *more, "--json")[1] for more in ((), ("--one", "No")))

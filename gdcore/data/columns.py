@@ -55,7 +55,7 @@ class Column:
         items = given.tolist() if given.dtype.kind in "OU" else []
         is_text = any(isinstance(item, str) for item in items)
         is_time = given.dtype.kind == "M" or any(isinstance(item, datetime.date | np.datetime64) for item in items)
-        if kind == "labels":
+        if kind == "labels" or (kind is None and str(getattr(values, "dtype", "")) == "category"):
             return cls._of_labels(name, [_label(item) for item in given.tolist()])
         if is_time or (is_text and kind != "numbers" and is_date(next(i for i in items if isinstance(i, str)))):
             days = _days(given, items, name, day_first)
@@ -147,7 +147,10 @@ def unique(names: list[str]) -> list[str]:
 
 
 def _label(item: Any) -> Any:
-    return f"{item:.15g}" if isinstance(item, int | float) and item == item else item
+    """As text, unless it is missing."""
+    if item is None or type(item).__name__ in ("NAType", "NaTType") or item != item:
+        return item
+    return f"{item:.15g}" if isinstance(item, int | float) else str(item)
 
 
 def _is_number(item: Any) -> bool:

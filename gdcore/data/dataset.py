@@ -49,6 +49,11 @@ class Dataset:
         for feature in features:
             if len(feature.labels) == 1:
                 raise InputError(f"{feature.name} is constant ({feature.labels[0]} in every row). Leave it out.")
+            if len(feature.labels) == len(y.values) > 2:
+                raise InputError(
+                    f"{feature.name} has another text in every row, such as {feature.labels[0][:40]!r}, and it is no "
+                    "number or date. Nothing can be learned from it, so leave it out."
+                )
         width = sum(len(feature.names) for feature in features)
         is_too_wide = width > MAX_ENCODED_COLUMNS or width * len(y.values) > MAX_ENCODED_CELLS
         if is_too_wide and (widest := max(features, key=lambda feature: len(feature.labels))).labels:
@@ -151,7 +156,7 @@ def _array(values: Any) -> Any:
 
 
 def _is_plain(x: Any) -> bool:
-    return not hasattr(x, "keys") and _array(x).dtype.kind in "biuf"
+    return not (hasattr(x, "keys") or hasattr(x, "categories")) and _array(x).dtype.kind in "biuf"
 
 
 def _named(x: Any) -> list[tuple[str, Any]]:
@@ -162,6 +167,8 @@ def _named(x: Any) -> list[tuple[str, Any]]:
         if not pairs:
             raise InputError("x is empty. Give it at least one column.")
         return [(str(name), values) for name, values in pairs]
+    if hasattr(x, "categories"):
+        return [("x", x)]
     array = _array(x)
     if array.ndim > 2 or not array.size:
         numbers(array, "x")  # says what is wrong
@@ -180,7 +187,7 @@ def _y_column(y: ArrayLike) -> Column:
     array = _array(y)
     if array.ndim > 1 and array.size != len(array):
         raise InputError(f"y must be one column, not {array.shape[1]}.")
-    return Column.of("y", array.ravel())
+    return Column.of("y", y if hasattr(y, "cat") or hasattr(y, "categories") else array.ravel())
 
 
 def _check_lengths(x: Array, y: Array) -> None:

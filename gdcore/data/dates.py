@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import cache
 
@@ -10,12 +11,13 @@ import numpy as np
 from gdcore.arrays import Array
 from gdcore.errors import InputError
 
+ISO = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d[\d:.]*)?")
 START = datetime(1970, 1, 1)
 MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _MONTH = rf"(?P<m>{'|'.join(MONTHS)}|{'|'.join(month[:3] for month in MONTHS)}|sept)\.?"
 _DAY, _YEAR = r"(?P<d>\d\d?)(?:st|nd|rd|th)?", r"(?P<y>\d{4}|\d\d)"
-_ZONE = r"(?P<zone>Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)"
-_TIME = rf"(?:(?:T|,? +)(?P<H>\d\d?):(?P<M>\d\d)(?::(?P<S>\d\d(?:\.\d+)?))? ?(?P<half>[ap]m)? ?{_ZONE}?)?"
+_ZONE = r"(?:Z|UTC|[A-Z]{1,3}T)?(?:(?P<sign>[+-])(?P<hours>\d\d?)(?::?(?P<minutes>\d\d))?)?"
+_TIME = rf"(?:(?:T|,? +)(?P<H>\d\d?):(?P<M>\d\d)(?::(?P<S>\d\d(?:\.\d+)?))? ?(?P<half>[ap]m)? ?{_ZONE})?"
 SPELLINGS = [
     rf"(?i)(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?{spelling}{_TIME}"
     for spelling in (
@@ -26,6 +28,7 @@ SPELLINGS = [
         rf"{_DAY}\.?[- /]{_MONTH},?[- /]{_YEAR}",
         rf"{_MONTH} {_DAY},? {_YEAR}",
         rf"{_MONTH}[- ](?P<y>\d{{4}})",
+        rf"{_MONTH}-(?P<y>\d\d)",
     )
 ]
 
@@ -37,6 +40,9 @@ def is_date(text: str) -> bool:
 
 def days_of(texts: Sequence[str], name: str, day_first: bool | None = None) -> Array:
     """NaN for a text that is no date. A column that could be read in either order needs `day_first`."""
+    if all(map(ISO.fullmatch, texts)):  # a large table's usual spelling, which NumPy reads ten times as fast
+        with suppress(ValueError):
+            return np.asarray(np.array(texts, "datetime64[ms]").astype(float) / 86_400_000)
     found = [_parts(text) for text in texts]
     if day_first is not None or not any(parts and "first" in parts for parts in found):
         return np.array([_days(parts, bool(day_first)) for parts in found])
@@ -81,8 +87,7 @@ def _days(parts: dict[str, str] | None, day_first: bool) -> float:
     hour = int(parts.get("H", 0))
     if "half" in parts:
         hour = hour % 12 + 12 * (parts["half"] == "pm")
-    zone = parts.get("zone", "").replace(":", "")
-    ahead = (int(zone[1:3]) * 60 + int(zone[3:] or 0)) * int(zone[0] + "1") if zone.startswith(("+", "-")) else 0
+    ahead = int(parts.get("sign", "+") + "1") * (60 * int(parts.get("hours", 0)) + int(parts.get("minutes", 0)))
     try:
         number = int(month) if month.isdigit() else [name[:3] for name in MONTHS].index(month[:3]) + 1
         moment = datetime(year, number, int(day), hour, int(parts.get("M", 0)))

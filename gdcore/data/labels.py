@@ -4,7 +4,9 @@ from gdcore.errors import InputError
 
 MAX_CLASSES = 20
 YES = {"yes", "y", "true", "t", "pass", "passed", "positive", "success", "on", "win", "survived", "present"}
+YES |= {"ja", "oui", "sí", "si", "sim", "wahr", "vrai"}
 NO = {"no", "n", "false", "fail", "failed", "negative", "failure", "off", "none", "absent"}
+NO |= {"nein", "nee", "nej", "non", "não", "falsch", "faux"}
 
 
 def in_class_order(labels: list[str], name: str) -> tuple[str, ...]:

@@ -41,6 +41,11 @@ def land(record: Record) -> Record:
 
 def newton_direction(gradient: Array, hessian: Array) -> Array:
     """The gradient, divided along each axis of the valley by the curvature there."""
+    if len(gradient) > 300:  # in a plain valley this is the same, without the cost of finding its axes
+        nudged = hessian + (1e-15 * np.abs(hessian).max() + 1e-100) * np.eye(len(gradient))
+        quick: Array = np.linalg.solve(nudged, gradient)
+        if gradient @ quick > 0:
+            return quick
     curvatures, axes = np.linalg.eigh(hessian)
     curvatures = np.abs(curvatures)  # so that it leads downhill on a ridge too
     least = max(1e-16 * curvatures.max(), 1e-100)

@@ -145,6 +145,7 @@ def _newton(regression: Regression, params: Array) -> tuple[Array, bool]:
 
         # On the way to infinity the gains shrink too, but the steps do not.
         has_stopped = np.linalg.norm(step) < 1e-4 * (1 + np.linalg.norm(params))
-        is_flat = np.linalg.eigvalsh(hessian)[0] * (1 + params @ params) < 1e-9 * loss
-        return (params - step, True) if has_stopped and not is_flat else (params, False)
+        if has_stopped and np.linalg.eigvalsh(hessian)[0] * (1 + params @ params) >= 1e-9 * loss:  # and is not flat
+            return params - step, True
+        break
     return params, False

@@ -77,7 +77,10 @@ def lesson_of(selection: Selection, link: Address) -> Lesson:
         defaults = fit_settings(data, model, start=(float(data.y.min()), 0))  # a flat line that is in view
     goal = f"Predict {literal(data.y_name)} from {literal(data.x_name)}."
     lesson = Lesson(OWN_TABLE, goal, data, defaults, test=test, source=link)
-    lesson.objective(defaults)  # explains data that cannot be fitted
+    try:
+        lesson.objective(defaults)  # explains data that cannot be fitted
+    except InputError as error:
+        raise InputError(f"{error}{' Or hold fewer rows out.' * bool(test)}") from error
     return lesson
 
 

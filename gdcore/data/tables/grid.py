@@ -163,7 +163,7 @@ def _split(text: str, line_end: str, cell_end: str, separator: str | None) -> Gr
     if len(filled) > MAX_ROWS + 1000:
         raise InputError(TOO_LONG)
     if not len(filled):
-        raise InputError("The file is empty. Save or copy it again.")
+        raise InputError("The table is empty." + " Choose another sheet." * (separator is None))
     if filled[-1] >= len(filled) or lines[len(filled)].as_py():  # keep the filled lines, and one empty one after them
         lines = arrow.take(lines, np.append(filled, len(lines) - 1))
     lines = lines[: len(filled) + 1]

@@ -106,7 +106,8 @@ def _fitted(line: Row, rows: list[Row], separator: str | None) -> Row | None:
     if len(names) == width or separator is None or (len(names) > width and separator != " "):
         return names + [""] * (width - len(names))
     is_padding = not any(cell for row in rows for cell in row[len(names) :])
-    are_row_names = all(map(is_text, firsts)) or firsts == [str(k) for k in range(1, len(rows) + 1)]
+    counts = [int(first) for first in firsts if first.isdecimal()]
+    are_row_names = all(map(is_text, firsts)) or (len(set(counts)) == len(rows) and min(counts) < 100)
     if len(names) == width - 1 and separator in "\t " and are_row_names and not is_comment(line[0]):
         return None if is_padding else ["", *names]  # as R writes it
     return names if is_padding and len(names) < width else None

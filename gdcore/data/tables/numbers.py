@@ -53,7 +53,7 @@ def column_numbers(texts: pa.Array, name: str, rows: Indices, habits: Habits) ->
 
 
 def missing_codes(values: Array) -> Mask:
-    """Nines that are three ranges away from the rest; or half a range, if they alone are negative."""
+    """Nines that are three ranges from the rest: ten for a mark such as 99, and half if they alone are negative."""
     if not np.isin([np.fmin.reduce(values), np.fmax.reduce(values)], CODES).any():
         return np.zeros(len(values), bool)
     is_code = np.isin(values, CODES)
@@ -61,7 +61,8 @@ def missing_codes(values: Array) -> Mask:
     if len(rest) < 2 or not np.ptp(rest):
         return is_code & False
     distance = np.maximum(rest.min() - values, values - rest.max()) / np.ptp(rest)
-    is_far: Mask = (distance > 3) | ((distance > 0.5) & (values < 0) & (rest.min() >= 0))
+    is_far: Mask = distance > np.where((values > 0) & (values < 100), 10, 3)
+    is_far |= (distance > 0.5) & (values < 0) & (rest.min() >= 0)
     return is_code & is_far
 
 

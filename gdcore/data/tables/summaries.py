@@ -10,8 +10,12 @@ from gdcore.arrays import Array, Indices, spread
 LEAST_ROWS = 4  # that a summary sums up
 MOST_SUMMARIES = 10  # in a row
 MOST_BLOCKS = 500
-TOTAL = re.compile(r"((grand |sub)?totals?|sum|mean|average|median):?", re.IGNORECASE)
-STATISTIC = re.compile(rf"{TOTAL.pattern}|(s[de]|st\.?d?\.? ?dev\w*|std|standard \w+|min\w*|max\w*|count|n):?", re.I)
+TOTAL = re.compile(r"(\w+ )?((sub)?totals?|sum|mean|average|median):?", re.IGNORECASE)
+STATISTIC = re.compile(
+    rf"{TOTAL.pattern}|(s[de]|st\.?d?\.? ?dev\w*|std|standard \w+|min(imum)?|max(imum)?"
+    r"|highest|lowest|range|count|n):?",
+    re.IGNORECASE,
+)
 
 
 def summary_rows(values: Array, starts: Indices, label: Callable[[int], str | None]) -> list[int]:
@@ -19,6 +23,8 @@ def summary_rows(values: Array, starts: Indices, label: Callable[[int], str | No
 
     `label` gives a row's own word: "" if it has none, and None if its words are those of ordinary rows.
     """
+    if not len(values):
+        return []
     found = _named_closing(len(values), label)
     blocks = [block for block in np.split(np.arange(len(values)), starts[:MOST_BLOCKS]) if len(block) > LEAST_ROWS]
     for block in blocks:
@@ -33,7 +39,8 @@ def _named_closing(rows: int, label: Callable[[int], str | None]) -> list[int]:
     last = rows
     while last > max(1, rows - MOST_SUMMARIES) and STATISTIC.fullmatch(label(last - 1) or ""):
         last -= 1
-    return list(range(last, rows)) if any(TOTAL.fullmatch(label(k) or "") for k in range(last, rows)) else []
+    is_clear = rows - last > 1 or TOTAL.fullmatch(label(rows - 1) or "")  # a single Max may be a pupil
+    return list(range(last, rows)) if is_clear else []
 
 
 def _at_the_ends(values: Array, block: Indices, label: Callable[[int], str | None]) -> list[int]:
@@ -54,23 +61,32 @@ def _at_the_ends(values: Array, block: Indices, label: Callable[[int], str | Non
 
 
 def _closes(ends: Array, labels: list[str | None], body: Array, sum_and_mean: Array) -> bool:
-    """Whether the first of `ends` is the body's sum or mean, and any others are labelled statistics."""
+    """Whether `ends` are the body's sum or mean, alone or among labelled statistics."""
     if len(ends) > 1 and not all(labels):
         return False
     known = np.ma.masked_invalid(body)
-    deviation = known.std(axis=0, ddof=1).filled(0)
-    sums_tell = (np.abs(sum_and_mean[0]) > np.abs(known).max(axis=0)).any()  # unlike a sum of zeros and a single one
-    means_tell = np.isfinite(ends[0]).sum() > 1 or body.shape[1] > 1 or TOTAL.fullmatch(labels[0] or "")  # or chance
-    if not _agrees(ends[0], sum_and_mean[[bool(sums_tell), bool(means_tell)]], deviation):
-        return False
-    if np.isfinite(ends[0]).sum() == 1 and labels[0] is None:  # one number in an ordinary row
-        return False
-    if len(ends) == 1 or any(STATISTIC.fullmatch(label or "") for label in labels[:2]):
-        return True
-    count = known.count(axis=0)
+    deviation, count = known.std(axis=0, ddof=1).filled(0), known.count(axis=0)
+    total, mean = sum_and_mean
+    total = np.where(np.abs(total) > np.abs(known).max(axis=0).filled(0), total, np.nan)  # not zeros and a single one
+
+    def sums_up(row: Array, label: str | None) -> bool:
+        if np.isclose(row, total, rtol=1e-9, atol=0).sum() > 1:  # whatever its other columns hold, such as ratios
+            return True
+        if np.isfinite(row).sum() == 1 and (label is None or len(row) == 1):  # one number may be the mean by chance
+            return label is not None and _agrees(row, total[None], deviation)
+        return _agrees(row, np.array([total, mean, np.where(deviation, np.nan, sum_and_mean[0])]), deviation)
+
+    place = next((k for k in range(len(ends)) if sums_up(ends[k], labels[k])), None)
+    if place is None or len(ends) == 1:
+        return place is not None
     others = [deviation, known.std(axis=0), deviation**2, known.min(axis=0), known.max(axis=0), count]
     others += [deviation / np.sqrt(count.clip(1)), _medians(body), *sum_and_mean]
-    return _agrees(ends[1], np.ma.array(others, float).filled(np.nan), deviation)
+    statistics: Array = np.ma.array(others, float).filled(np.nan)
+    beside = range(place) or [1]  # all before it, or else the next, must be statistics too
+    is_named = not place and STATISTIC.fullmatch(labels[0] or "")
+    return bool(is_named) or all(
+        STATISTIC.fullmatch(labels[k] or "") or _agrees(ends[k], statistics, deviation) for k in beside
+    )
 
 
 def _medians(body: Array) -> list[float]:

@@ -27,6 +27,7 @@ def offer() -> None:
         own.unread_table = files[0]
 
     def take_example(name: str) -> None:
+        visit().table_error = ""
         visit().go_to({"data": OWN_TABLE, "file": name, **EXAMPLES[name][1]})
 
     upload, paste = st.columns(2, vertical_alignment="bottom")
