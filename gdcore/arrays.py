@@ -12,7 +12,7 @@ Indices = NDArray[np.intp]
 
 def triangle(matrix: Array) -> Array:
     """R, where matrix = QR: a few rows that have the same sums of squares and products as all of them."""
-    if matrix.shape[1] > 4 and len(matrix) > 10_000:  # from the products, many times quicker, where that is accurate
+    if len(matrix) > 10_000:  # from the products, many times quicker, where that is accurate
         products = matrix.T @ matrix
         lengths = np.sqrt(products.diagonal()).clip(min=1e-300)
         if np.linalg.eigvalsh(products / lengths / lengths[:, None])[0] > 1e-4:

@@ -132,7 +132,8 @@ class Fit(Run):
     def _tried_on(self, x: ArrayLike | Dataset, y: ArrayLike | None) -> tuple[Array, Array]:
         """Predictions and targets, of new x and y or of a part of the data set."""
         if isinstance(x, Dataset):
-            return self.objective.on(x.x).predict(self.end), x.y
+            objective = self.objective if x is self.data else self.objective.on(x.x)
+            return objective.predict(self.end), x.y
         if y is None:
             raise InputError("A score needs y as well as x.")
         rows = self.data.like_x(x)

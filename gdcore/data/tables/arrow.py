@@ -34,5 +34,15 @@ def mask(array: pa.Array) -> Mask:
     return nonzero
 
 
+def first_bytes(texts: pa.Array) -> NDArray[np.uint8]:
+    """Of each text; 0 if it is empty."""
+    _, offsets, letters = texts.buffers()
+    ends = np.frombuffer(offsets, np.int32, len(texts) + 1, 4 * texts.offset)
+    first: NDArray[np.uint8] = np.frombuffer(letters or b"\0", np.uint8).take(ends[:-1], mode="clip") * (
+        ends[:-1] < ends[1:]
+    )
+    return first
+
+
 def matches(texts: pa.Array, pattern: str) -> Mask:
     return mask(pc.match_substring_regex(texts, pattern))

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import filterfalse, islice
 
 import numpy as np
 import pyarrow as pa
@@ -50,9 +51,9 @@ class Grid:
 
     def column(self, position: int, lines: Indices) -> pa.Array:
         """Empty where a line is too short."""
-        return arrow.take(
-            self.cells, np.where(self.widths[lines] > position, self.starts[lines] + position, len(self.cells) - 1)
-        )
+        places = self.starts[lines] + position
+        places[self.widths[lines] <= position] = len(self.cells) - 1
+        return arrow.take(self.cells, places)
 
     def without_digit_first(self, position: int, lines: Indices) -> Indices:
         """Those of the lines whose cell does not open with a digit: a quick way past most rows of numbers."""
@@ -61,10 +62,8 @@ class Grid:
 
     @cached_property
     def _opens_with_digit(self) -> arrow.Mask:
-        _, offsets, letters = self.cells.buffers()
-        ends = np.frombuffer(offsets, np.int32, len(self.cells) + 1)
-        first = np.frombuffer(letters, np.uint8).take(ends[:-1], mode="clip")
-        return np.asarray((first >= ord("0")) & (first <= ord("9")) & (ends[:-1] < ends[1:]))
+        first = arrow.first_bytes(self.cells)
+        return (first >= ord("0")) & (first <= ord("9"))
 
     @cached_property
     def follows_gap(self) -> arrow.Mask:
@@ -111,7 +110,7 @@ def _decoded(data: bytes, encoding: str | None) -> str:
 def _separator(lines: list[str]) -> str:
     """The one that gives the most lines of values of one width, counting a header of that width."""
     filled = [line for line in lines if line.strip()]
-    head = ([line for line in filled if not is_comment(line)] or filled)[:100]
+    head = list(islice(filterfalse(is_comment, filled), 100)) or filled[:100]
 
     def steadiness(separator: str) -> tuple[int, bool, int]:
         rows = [_cells(line, separator) for line in head]
@@ -158,8 +157,12 @@ def _joined(rows: Iterable[Row]) -> str:
 def _split(text: str, line_end: str, cell_end: str, separator: str | None) -> Grid:
     if len(text) > MAX_CELLS and cell_end != " " and text.count(cell_end) > MAX_CELLS:
         raise InputError(f"The table has more than the limit of {MAX_CELLS:,} cells. Keep the columns you need.")
-    lines = pc.split_pattern(arrow.one_text(text + line_end), line_end).values
-    filled = np.flatnonzero(arrow.mask(pc.binary_length(pc.utf8_trim(lines, SPACES + cell_end))))
+    lines = pc.split_pattern(arrow.one_text(text if text.endswith(line_end) else text + line_end), line_end).values
+    first = arrow.first_bytes(lines)
+    doubtful = np.flatnonzero((first <= ord(" ")) | (first == ord(cell_end)) | (first > 127))
+    is_filled = np.ones(len(lines), bool)
+    is_filled[doubtful] = arrow.mask(pc.binary_length(pc.utf8_trim(arrow.take(lines, doubtful), SPACES + cell_end)))
+    filled = np.flatnonzero(is_filled)
     if len(filled) > MAX_ROWS + 1000:
         raise InputError(TOO_LONG)
     if not len(filled):
@@ -172,6 +175,7 @@ def _split(text: str, line_end: str, cell_end: str, separator: str | None) -> Gr
     else:
         cells = pc.split_pattern(lines, cell_end)
     offsets = arrow.values(cells.offsets).astype(np.intp)
-    if (widest := np.diff(offsets).max()) > MAX_COLUMNS:
+    widths = np.diff(offsets)
+    if (widest := widths.max()) > MAX_COLUMNS:
         raise InputError(f"The table has {widest:,} columns; the limit is {MAX_COLUMNS:,}. Keep those you need.")
-    return Grid(cells.values, offsets[:-2], np.diff(offsets)[:-1], filled + 1, separator)
+    return Grid(cells.values, offsets[:-2], widths[:-1], filled + 1, separator)

@@ -147,7 +147,7 @@ class Table:
             is_ordinary = usual.intersection(words) - {*filter(TOTAL.fullmatch, words)} or any(map(is_date, line))
             return None if is_ordinary else next(iter(words), "")
 
-        starts = np.flatnonzero(np.diff(np.cumsum(self.grid.follows_gap)[lines])) + 1
+        starts = np.setdiff1d(lines.searchsorted(np.flatnonzero(self.grid.follows_gap)), [0, len(lines)])
         found: Indices = lines[summary_rows(values, starts, label)]
         return found
 
