@@ -135,6 +135,13 @@ def test_a_new_table_starts_afresh():
     assert (current_run(app).settings.model, current_run(app).settings.rate) == ("sigmoid", None)
 
 
+def test_a_link_that_asks_for_a_line_keeps_two_numbers_as_they_are():
+    link, table = {"data": "Your table", "file": "t.csv"}, {"t.csv": b"x,y\n1,3\n2,5\n3,3\n7,5\n"}
+    line = upload(open_page("table", **link, model="linear"), "Upload CSV", table)
+    usual = upload(open_page("table", **link), "Upload CSV", table)
+    assert (current_run(line).data.y.tolist(), current_run(usual).classes) == ([3, 5, 3, 5], ("3", "5"))
+
+
 def test_the_reading_is_changed_in_the_page_and_kept_in_the_link():
     text = b"a,b\n9,9\n8,7\n\nx,y\n1,3\n2,5\n4,9\n7,15\n8,-999\n9,50\n"
     app = upload(open_page("table"), "Upload CSV", {"t.csv": text})

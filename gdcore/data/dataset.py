@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from gdcore.arrays import Array
+from gdcore.data import frames
 from gdcore.data.columns import Column, Feature, numbers
 from gdcore.data.labels import in_class_order
 from gdcore.errors import InputError
@@ -30,18 +31,17 @@ class Dataset:
     @classmethod
     def of(cls, x: Any, y: ArrayLike, classes: int = 0, day_first: bool | None = None) -> "Dataset":
         """From lists, arrays or pandas objects. `classes` is how many the model can tell apart."""
-        is_plain = _is_plain(x)
-        matrix = numbers(x, "x") if is_plain else np.zeros(0)
-        target = _y_column(y)
-        if classes > 2 or (
-            classes == 2 and target.is_two_numbers and not 0 <= target.values.min() < target.values.max() <= 1
-        ):
+        is_matrix = frames.is_numeric_matrix(x)
+        columns = [] if is_matrix else [Column.of(*named, day_first=day_first) for named in frames.named_columns(x)]
+        target = Column.of("y", frames.one_column(y))
+        are_probabilities = target.values.min() >= 0 and target.values.max() <= 1
+        if classes > 2 or (classes == 2 and target.is_two_numbers and not are_probabilities):
             target = target.as_labels()
-        if matrix.ndim == 2 and matrix.shape[1] > 1:  # spares taking it apart
-            features = tuple(Feature(f"x{k}") for k in range(1, matrix.shape[1] + 1))
-            return cls._with_y(matrix, features, target, has_names=False)
-        columns = [Column.of(name, values, day_first=day_first) for name, values in _named(x)]
-        return replace(cls.of_columns(columns, target), has_names=hasattr(x, "keys"))
+        if not is_matrix:
+            return replace(cls.of_columns(columns, target), has_names=frames.has_names(x))
+        matrix = numbers(x, "x")
+        features = tuple(Feature(f"x{k}") for k in range(1, matrix.shape[1] + 1))
+        return cls._with_y(matrix, features, target, has_names=False)
 
     @classmethod
     def of_columns(cls, x: Sequence[Column], y: Column) -> "Dataset":
@@ -103,27 +103,15 @@ class Dataset:
 
     def like_x(self, x: Any) -> Array:
         """New rows, encoded as this data's were. Named columns are matched by name, and others by position."""
-        count = len(self.features)
-        if self.has_names and hasattr(x, "keys") and (count > 1 or not hasattr(x, "dtype")):
-            names = [str(key) for key in x.keys()]  # noqa: SIM118
-            given = _named(x) if hasattr(x, "columns") else list(zip(names, (x[key] for key in x.keys()), strict=True))  # noqa: SIM118
-            if names != [feature.name for feature in self.features]:
-                given = [given[_place(names, feature.name)] for feature in self.features]
-        else:
-            is_one_row = count > 1 and _array(x).ndim == 1
-            given = _named(np.array([x], object) if is_one_row else x)
-        if len(given) != count:
-            raise InputError(f"x must have as many columns as the training data ({count}), not {len(given)}.")
-
-        pairs = zip(self.features, given, strict=True)
-        columns = [Column.of(feature.name, values, feature.kind) for feature, (_, values) in pairs]
+        given = frames.matching_columns(x, [feature.name for feature in self.features], by_name=self.has_names)
+        columns = [Column.of(one.name, values, one.kind) for one, values in zip(self.features, given, strict=True)]
         for feature, column in zip(self.features, columns, strict=True):
             _check_known(column, feature.labels)
         return encoded(self.features, columns)
 
     def like_y(self, y: ArrayLike, rows: Array) -> Array:
         """The targets of those rows, as this data's were read."""
-        column = _y_column(y)
+        column = Column.of("y", frames.one_column(y))
         _check_lengths(rows, column.values)
         if self.classes is None:
             return numbers(y, "y").ravel()
@@ -138,56 +126,12 @@ class Dataset:
         return training, replace(self, x=self.x[held_out], y=self.y[held_out])
 
 
-def held_out_rows(rows: int, share: float, seed: int) -> Any:
-    """A mask."""
+def held_out_rows(rows: int, share: float, seed: int) -> NDArray[np.bool_]:
     return np.random.RandomState(seed).permutation(rows) < max(1, round(share * rows))
 
 
 def encoded(features: Sequence[Feature], columns: Sequence[Column]) -> Array:
     return np.hstack([feature.encode(column) for feature, column in zip(features, columns, strict=True)])
-
-
-def _array(values: Any) -> Any:
-    try:
-        array = np.asanyarray(values)
-    except ValueError as error:
-        raise InputError(f"x and y must hold rows of equal length ({error}).") from error
-    return np.array(values, object) if array.dtype.kind == "U" else array  # a mixed row keeps its numbers
-
-
-def _is_plain(x: Any) -> bool:
-    return not (hasattr(x, "keys") or hasattr(x, "categories")) and _array(x).dtype.kind in "biuf"
-
-
-def _named(x: Any) -> list[tuple[str, Any]]:
-    """The columns of a DataFrame, a dict, a matrix or a single column."""
-    if isinstance(x, dict) or hasattr(x, "iloc"):
-        is_series = hasattr(x, "dtype")
-        pairs = [("x" if x.name is None else x.name, x)] if is_series else list(x.items())
-        if not pairs:
-            raise InputError("x is empty. Give it at least one column.")
-        return [(str(name), values) for name, values in pairs]
-    if hasattr(x, "categories"):
-        return [("x", x)]
-    array = _array(x)
-    if array.ndim > 2 or not array.size:
-        numbers(array, "x")  # says what is wrong
-    if array.ndim < 2 or array.shape[1] == 1:
-        return [("x", array.ravel())]
-    return [(f"x{k}", values) for k, values in enumerate(array.T, 1)]
-
-
-def _place(names: list[str], name: str) -> int:
-    if names.count(name) != 1:
-        raise InputError(f"x must have one column named {name!r}, like the training data. It has {names}.")
-    return names.index(name)
-
-
-def _y_column(y: ArrayLike) -> Column:
-    array = _array(y)
-    if array.ndim > 1 and array.size != len(array):
-        raise InputError(f"y must be one column, not {array.shape[1]}.")
-    return Column.of("y", y if hasattr(y, "cat") or hasattr(y, "categories") else array.ravel())
 
 
 def _check_lengths(x: Array, y: Array) -> None:

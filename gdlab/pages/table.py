@@ -63,6 +63,8 @@ def choose_columns(table: Table, read: Reader) -> Address:
 
 def selection_of(table: Table, chosen: Address) -> Selection:
     x, model = [chosen[key] for key in X_KEYS if chosen.get(key)], KINDS[chosen.get("kind", "automatic")]
+    if model is None and visit().address.get("model", "").lower() == "linear":  # a line fits two numbers as they are
+        model = "linear"
     key = table, tuple(x), chosen["y"], model, chosen.get("one")
     return visit().remember("selection", key, lambda: selected(table, x, chosen["y"], model, chosen.get("one")))
 

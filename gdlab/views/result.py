@@ -5,8 +5,8 @@ import streamlit as st
 from gdcore.analysis import export
 from gdcore.analysis.cure import find_cure
 from gdcore.analysis.diagnosis import diagnose
+from gdcore.analysis.evidence import NARROW
 from gdcore.analysis.script import script
-from gdcore.analysis.status import NARROW
 from gdcore.analysis.wording import formula, number
 from gdcore.data.dataset import Dataset
 from gdcore.models.fitting import FitSettings
