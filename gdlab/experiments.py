@@ -97,7 +97,7 @@ def facts_of(run: Fit) -> SimpleNamespace:
         start_loss=run.start_loss,
         loss=run.loss,
         best_loss=theory.lowest_loss if theory else np.nan,
-        accuracy=run.accuracy(run.data),
+        accuracy=run.accuracy(run.data) if run.data.has_labels else np.nan,
         steps=int(run.steps[-1]),
         steps_to_arrive=np.inf if run.arrival is None else run.arrival,
         jitter=float(run.epoch_loss[len(run.epoch_loss) // 2 :].std()),

@@ -141,7 +141,7 @@ def test_any_run_is_drawn_judged_truly_and_cured(seed):
             assert lesson.name == MANY and run.loss <= 1.01 * gdcore.fit(x, y, "sigmoid", loss=run.settings.loss).loss
     if not diagnosis.is_healthy:
         cured = find_cure(run, lambda settings: train(run.data, affordable(settings, len(run.data), share=0.2)[0]))
-        assert cured.status == "converged" or cured.accuracy(run.data.x, run.data.y) == 1
+        assert cured.status == "converged" or cured.accuracy(run.data) == 1
 
 
 @pytest.mark.parametrize(

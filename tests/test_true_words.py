@@ -132,7 +132,7 @@ def test_every_cell_of_a_sweep_is_the_run_that_it_opens(link):
 def test_the_best_cell_is_a_good_run(link):
     app, cells, opened = swept(**link)
     best = opened(best_cell(cells))
-    assert best.accuracy(best.data.x, best.data.y) == 1 and f"is rate {best.settings.rate:g} with" in words(app)
+    assert best.accuracy(best.data) == 1 and f"is rate {best.settings.rate:g} with" in words(app)
     assert widget(app.radio, "Colour by").options == ["Final loss"]
 
 
