@@ -27,7 +27,7 @@ def camera(key: str, take: Callable[[list[bytes]], object], live: bool = False) 
     answered = f"{key} answered"
 
     def arrived() -> None:
-        parcel = st.session_state[key].get("parcel")
+        parcel = st.session_state.get(key, {}).get("parcel")  # a frame can arrive after the camera is switched off
         if parcel and parcel["id"] != st.session_state.get(answered):  # a slow answer makes the browser send again
             st.session_state[answered] = parcel["id"]
             take([base64.b64decode(frame) for frame in parcel["frames"]])
