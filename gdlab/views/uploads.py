@@ -25,7 +25,7 @@ def uploader(label: str, key: str, take: Callable[[list[File]], object], **optio
     taken, context = visit().taken_files, get_script_run_ctx()
 
     def arrived() -> None:
-        value, files = st.session_state[key], []
+        value, files = st.session_state.get(key), []
         for file in value if isinstance(value, list) else [value]:
             if isinstance(file, UploadedFile) and file.file_id not in taken and context:
                 taken.add(file.file_id)
@@ -79,17 +79,18 @@ def follow(albums: list[Album], meanwhile: str) -> None:
     while (unread() or (left() and shared.network)) and time.monotonic() < own.last_arrival + QUICK:
         time.sleep(0.01)
         reading.carry_on(own)
-    drawn, drawn_at = state(), time.monotonic()
+    total = max(1, sum(len(album.uploads) for album in albums))
+    pause = 0.7 + 0.3 * bool(unread()) + total / 50  # seconds; redrawing many pictures holds up their reading
+    drawn, redraw_at = state(), time.monotonic() + pause
 
     @st.fragment(run_every=0.4)
     def progress() -> None:
         reading.carry_on(own)
-        if state() != drawn and (not left() or time.monotonic() > drawn_at + 0.7 + 0.3 * bool(unread())):
+        if state() != drawn and (not left() or time.monotonic() > redraw_at):
             st.rerun()
         if (share := shared.downloaded) is not None:
             st.progress(share, f"Downloading the picture network, once: {share:.0%} of {shared.weights.megabytes} MB")
         else:
-            total = max(1, sum(len(album.uploads) for album in albums))
             st.progress(1 - left() / total, f"Looking at your pictures: {counted(left(), 'picture')} to go")
 
     with st.container():
