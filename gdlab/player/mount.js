@@ -17,7 +17,9 @@ function fill(root) {
     const { name, digits } = slot.dataset;
     const text = written(frame[name], Number(digits), slot.parentElement.classList.contains("operand"));
     const rough = frame.dragging && name === "loss"; // looked up in a coarse grid
-    slot.textContent = rough ? `≈ ${written(frame.loss, 2)}` : text;
+    const shown = rough ? `≈ ${written(frame.loss, 2)}` : text;
+    if (!slot.firstChild) slot.append(shown);
+    else if (slot.firstChild.data !== shown) slot.firstChild.data = shown; // a new node would have styles worked out again
   }
 }
 

@@ -11,9 +11,9 @@ function watch() {
   // Files that are still on their way are lost with their page.
   const uploading = () => document.querySelector("[data-testid=stFileChipIconSpinner]");
   addEventListener("beforeunload", (event) => uploading() && event.preventDefault());
-  let wasUploading; // by the time that Back is announced, the page has gone
-  setInterval(() => (wasUploading = uploading()), 250);
-  addEventListener("popstate", () => wasUploading && setTimeout(() => tell("cut_off", true), 1000));
+  setInterval(() => app.toggleAttribute("data-uploading", Boolean(uploading())), 100);
+  // By the time that Back is announced the page has gone, but not yet that attribute.
+  addEventListener("popstate", () => "uploading" in app.dataset && setTimeout(() => tell("cut_off", true), 1000));
 }
 
 export default function ({ data: { token, asking }, setStateValue, setTriggerValue }) {

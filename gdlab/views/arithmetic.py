@@ -37,14 +37,15 @@ def step_sums(run: Fit) -> str:
 
     def sums(axis: int, name: str) -> str:
         lines = [
-            f"{own} = {in_numbers(how, axis)} = {value(f'{own}{axis}')}" for own, how in optimizer.equations.items()
+            f"<div class='plain'>{own} = {in_numbers(how, axis)} = {value(f'{own}{axis}')}</div>"
+            for own, how in optimizer.equations.items()
         ]
         for kind, direction in directions.items():
             step = f"{value(f'p{axis}', 6)} − {value('rate', 6)} × {in_numbers(direction, axis)}"
-            lines.append(f"<span class='{kind}'>new {name} = {step} = {value(f'new{axis}', 6)}</span>")
-        return "<div>" + "".join(f"<div>{line}</div>" for line in lines) + "</div>"
+            lines.append(f"<div class='{kind}'>new {name} = {step} = {value(f'new{axis}', 6)}</div>")
+        return f"<div>{''.join(lines)}</div>"
 
-    rules = [f"{own} = {in_words(how)}" for own, how in optimizer.equations.items()]
+    rules = [f"<span class='plain'>{own} = {in_words(how)}</span>" for own, how in optimizer.equations.items()]
     rules.append(f"<span class='plain'>new = old − rate × {in_words(optimizer.direction)}</span>")
     rules += [f"<span class='newton'>{NEWTON_RULE}</span>"] * ("newton" in directions)
     return f"""<div class='sums'>
@@ -53,7 +54,7 @@ def step_sums(run: Fit) -> str:
             batch {value("batch", 0)} of {value("batches", 0)}, with {value("size", 0)} {row}s.</p>
         <p class='ended'><b>The run has ended.</b> Go back a step to see its arithmetic.</p>
         <p class='dragging'><b>Let go</b> to start descent from here.</p>
-        <div class='rule'>{"".join(f"<span>{rule}</span>" for rule in rules)}</div>
+        <div class='rule'>{"".join(rules)}</div>
         <div class='parameters'>{"".join(sums(*pair) for pair in enumerate(run.names))}</div>
         <small>The <b>gradient</b> is the slope of the loss along a parameter. A <b>step</b> moves both parameters
             against it, using one <b>batch</b> of {row}s. An <b>epoch</b> is one pass through all the batches.</small>
