@@ -1,5 +1,6 @@
 """The short ways in: `fit` a model to data, or `minimize` any function."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,13 +12,16 @@ from gdcore.data.dataset import Dataset
 from gdcore.descent.batches import replay
 from gdcore.descent.driver import drive
 from gdcore.descent.optimizers import Rule
-from gdcore.descent.settings import EPOCHS, Settings
-from gdcore.errors import InputError
+from gdcore.descent.settings import EPOCHS, SEED, Settings
+from gdcore.errors import InputError, Range
 from gdcore.models.catalogue import MODELS, checked_names
 from gdcore.models.fitting import FitSettings, objective_of, usual_model
 from gdcore.models.function import Given, objective_from
 from gdcore.models.supervised import Supervised
 from gdcore.run import Fit, Run
+
+HELD_OUT = Range("held_out", 0, 0.9)
+LOSSES = ("start_loss", "epoch_loss", "held_out_loss")
 
 
 def fit(
@@ -26,7 +30,7 @@ def fit(
     model: str | None = None,
     *,
     loss: str | None = None,
-    optimizer: str | Rule = "sgd",
+    optimizer: str | Rule | None = None,
     learning_rate: float | None = None,
     epochs: int | None = None,
     batch_size: int | None = None,
@@ -36,40 +40,57 @@ def fit(
     schedule: str | None = None,
     partitions: ArrayLike | None = None,
     day_first: bool | None = None,
+    hidden: Sequence[int] | int | None = None,
+    activation: str = "tanh",
+    degree: int = 1,
+    l1: float = 0,
+    l2: float = 0,
+    held_out: float = 0,
 ) -> Fit:
     """Fit a model by mini-batch gradient descent: by default a line to numbers, and a sigmoid or softmax to labels.
 
     With a learning rate, this is the plain algorithm on the data as given. Without one, it standardises x, chooses
     and decays the rate, and adds full-batch epochs until it has landed on the optimum. Either way, `start` and the
-    result are in the data's own units.
+    result are in the data's own units. With `hidden` layers it is a network, which has no optimum to land on.
     """
     classes = 0 if model is None else MODELS[checked_names(model, loss)[0]].classes
     data = Dataset.of(x, y, classes, day_first)
     model = model or usual_model(data)
+    HELD_OUT.check(held_out)
+    SEED.check(seed)
+    data, test = data.split(held_out, int(seed)) if held_out else (data, None)
 
     given: dict[str, Any] = dict(loss=loss, optimizer=optimizer, seed=seed, momentum=momentum, schedule=schedule)
+    given |= dict(
+        hidden=tuple(np.atleast_1d(np.array(() if hidden is None else hidden, object)).tolist()) or None,
+        activation=activation,
+    )
+    given |= dict(degree=degree, l1=l1, l2=l2, epochs=epochs, batch_size=batch_size)
+    given = {name: value for name, value in given.items() if value is not None}
     if partitions is not None:
         batches = replay(partitions, len(data))
-        given |= dict(batches=batches, epochs=len(batches))
-    if epochs is not None:
-        given |= dict(epochs=epochs)
-    if batch_size is not None:
-        given |= dict(batch_size=batch_size)
-    if learning_rate is None:
-        settings = FitSettings.automatic(len(data), model, data.x.shape[1], **given)
-    else:
+        given = dict(batches=batches, epochs=len(batches)) | given
+    if learning_rate is not None:
         settings = FitSettings(model, rate=learning_rate, **given)
+    elif "hidden" in given:
+        settings = FitSettings.for_network(len(data), model, **given)
+    else:
+        settings = FitSettings.automatic(len(data), model, data.x.shape[1], **given)
 
-    objective = objective_of(data, settings)
+    objective = objective_of(data, settings, test)
     if start is not None:
         settings = replace(settings, start=_in_descents_units(start, objective))
-    return train(data, settings, objective)
+    return train(data, settings, objective, test)
 
 
-def train(data: Dataset, settings: FitSettings, objective: Supervised | None = None) -> Fit:
+def train(
+    data: Dataset, settings: FitSettings, objective: Supervised | None = None, test: Dataset | None = None
+) -> Fit:
     """Pass the objective if it has been made already, so that its theory is worked out once."""
-    record = drive(objective or objective_of(data, settings), settings)
-    return Fit(**vars(record), settings=settings, data=data)
+    objective = objective or objective_of(data, settings, test)
+    record = drive(objective, settings)
+    losses = {name: getattr(record, name) * objective.y_unit**2 for name in LOSSES}  # back in y's own units
+    return Fit(**vars(record) | losses, settings=settings, data=data, test=test)
 
 
 def minimize(
@@ -108,6 +129,6 @@ def _in_descents_units(start: ArrayLike, objective: Supervised) -> tuple[float, 
     point, count = numbers(start, "start"), len(objective.names)
     if point.shape != (count,):
         raise InputError(f"start must be {count} numbers, one for each parameter, not {point.tolist()}.")
-    if objective.scaling:
+    if objective.scaling and not objective.model.network:
         point = np.linalg.solve(objective.to_data_units, point)
     return tuple(point.tolist())

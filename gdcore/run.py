@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gdcore.analysis.arrival import arrival
-from gdcore.analysis.status import Judgement, Status, judge
+from gdcore.analysis.status import Judgement, Status, judge, judge_network
 from gdcore.arrays import Array, Indices
 from gdcore.data.columns import unique
 from gdcore.data.dataset import Dataset
@@ -81,7 +81,12 @@ class Fit(Run):
 
     objective: Supervised
     settings: FitSettings
-    data: Dataset
+    data: Dataset  # the rows that it was trained on
+    test: Dataset | None = None  # and those that were held out
+
+    @cached_property
+    def judgement(self) -> Judgement:
+        return judge_network(self) if self.objective.model.network else judge(self)
 
     @property
     def classes(self) -> tuple[str, ...] | None:
@@ -91,7 +96,8 @@ class Fit(Run):
     @property
     def coefficients(self) -> dict[str, Any]:
         """As a statistics package gives them: the sigmoid's b is minus its intercept. For softmax, a set a class."""
-        model, names = self.objective.model, self.data.x_names
+        model, terms = self.objective.model, self.objective.terms
+        names = terms.names() if terms else self.data.x_names
         if model.bias is None:
             return dict(zip(self.names, self.params, strict=True))
         if model.inputs not in (one_then_x, x_then_minus_one):
@@ -104,8 +110,13 @@ class Fit(Run):
 
     def predict(self, x: ArrayLike) -> Array:
         """One prediction for each row of x; for softmax, one for each class. Named columns are matched by name."""
-        predictions = self.objective.on(self.data.like_x(x)).predict(self.end)
+        predictions = self.predict_rows(self.data.like_x(x))
         return predictions[0, ...] if np.isscalar(x) or getattr(x, "ndim", 1) == 0 else predictions
+
+    @np.errstate(all="ignore")
+    def predict_rows(self, rows: Array) -> Array:
+        """For rows that are numbers already, like those of `data.x`."""
+        return self.objective.on(rows).predict(self.end)
 
     @staticmethod
     def chosen(predictions: Array) -> Indices:
@@ -126,15 +137,16 @@ class Fit(Run):
             return None
         return float(1 - np.mean((predictions - targets) ** 2) / targets.var())
 
+    @np.errstate(all="ignore")
     def loss_on(self, data: Dataset) -> float:
-        return float(self.objective.on(data.x, data.y).loss(self.end))
+        """With no penalty."""
+        return float(self.objective.on(data.x, data.y).loss(self.end)) * self.objective.y_unit**2
 
     def _tried_on(self, x: ArrayLike | Dataset, y: ArrayLike | None) -> tuple[Array, Array]:
         """Predictions and targets, of new x and y or of a part of the data set."""
         if isinstance(x, Dataset):
-            objective = self.objective if x is self.data else self.objective.on(x.x)
-            return objective.predict(self.end), x.y
+            return self.objective.predict(self.end) if x is self.data else self.predict_rows(x.x), x.y
         if y is None:
             raise InputError("A score needs y as well as x.")
         rows = self.data.like_x(x)
-        return self.objective.on(rows).predict(self.end), self.data.like_y(y, rows)
+        return self.predict_rows(rows), self.data.like_y(y, rows)

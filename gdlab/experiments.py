@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl
 
 import numpy as np
 
+from gdcore.analysis.checkup import Ailment, check, score
 from gdcore.analysis.cure import stable_rate
 from gdcore.analysis.status import Cause, Status
 from gdcore.errors import InputError
@@ -17,11 +18,14 @@ from gdcore.models.fitting import FitSettings
 from gdcore.run import Fit
 from gdlab import ASSETS
 from gdlab.lessons import FRUITS, Lesson, built_in
+from gdlab.patterns import PATTERNS
 from gdlab.server.budget import affordable
+from gdlab.setups import Sample
 from gdlab.state.address import Reader, one_of, read_settings
+from gdlab.state.network_address import read_network, read_sample
 
 COMPARISONS = {"<": operator.lt, ">": operator.gt, "==": operator.eq, "!=": operator.ne}
-WORDS = {"status": get_args(Status), "diagnosis": get_args(Cause)}  # the facts that are not numbers
+WORDS = {"status": get_args(Status), "diagnosis": get_args(Cause) + get_args(Ailment)}  # the facts that are not numbers
 
 
 @dataclass(frozen=True)
@@ -34,18 +38,23 @@ class Experiment:
     explanation: str  # with slots such as {a.loss:.3g}
     claims: list[str]  # what the explanation takes to be true, for the tests to check
 
-    def setup(self, title: str) -> tuple[Lesson, FitSettings]:
-        read = Reader(dict(parse_qsl(self.runs[title])))
-        lesson = built_in()[read.get("data", one_of(built_in()), FRUITS)]
-        settings = read_settings(read, lesson)
+    def setup(self, title: str) -> tuple[Lesson | Sample, FitSettings]:
+        page, _, query = self.runs[title].rpartition("?")
+        read = Reader(dict(parse_qsl(query)))
+        source: Lesson | Sample
+        if page.strip("/") == "network":
+            source = read_sample(read, read.get("data", one_of(PATTERNS), next(iter(PATTERNS))))
+            settings = read_network(read, source)
+        else:
+            source = built_in()[read.get("data", one_of(built_in()), FRUITS)]
+            settings = affordable(read_settings(read, source), len(source.data))[0]
         if read.notes:
             self._refuse(read.notes[0])
-        return lesson, affordable(settings, len(lesson.data))[0]
+        return source, settings
 
     @cached_property
     def facts(self) -> dict[str, SimpleNamespace]:
-        runs = (lesson.train(settings) for lesson, settings in map(self.setup, self.runs))
-        return dict(zip("abcdef", map(facts_of, runs), strict=False))
+        return {letter: facts_of(*self.setup(title)) for letter, title in zip("abcdef", self.runs, strict=False)}
 
     def holds(self, condition: str) -> bool:
         """A condition is comparisons joined by "and", such as: a.loss < b.loss and b.status == diverged."""
@@ -87,8 +96,28 @@ class Experiment:
         return self.explanation.format(**self.facts)
 
 
-def facts_of(run: Fit) -> SimpleNamespace:
+def facts_of(source: Lesson | Sample, settings: FitSettings) -> SimpleNamespace:
     """What conditions and explanations can refer to. docs/teaching.md lists these."""
+    if isinstance(source, Lesson):
+        return _facts_of_descent(source.train(settings))
+    run = source.train(settings)[0]
+    test = run.test or run.data
+    weights = run.end[run.objective.is_weight]
+    return SimpleNamespace(
+        status=run.status,
+        diagnosis=check(run, lambda changed: source.train(changed)[0]).kind,
+        start_loss=run.start_loss,
+        loss=run.loss_on(run.data),
+        held_out_loss=run.loss_on(test),
+        score=score(run, run.data),
+        held_out_score=score(run, test),
+        steps=int(run.steps[-1]),
+        weights=len(weights),
+        largest_weight=float(np.abs(weights).max()),
+    )
+
+
+def _facts_of_descent(run: Fit) -> SimpleNamespace:
     theory, gradient = run.objective.theory, run.objective.gradient(run.points[0])
     first_move = run.points[1] - run.points[0]
     return SimpleNamespace(

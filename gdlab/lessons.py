@@ -1,8 +1,9 @@
 """The data sets, each with the settings that its lesson starts from."""
 
 import csv
+import math
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ from gdcore.arrays import Array
 from gdcore.data.columns import Feature
 from gdcore.data.dataset import Dataset
 from gdcore.fit import train
+from gdcore.models.catalogue import MODELS
 from gdcore.models.fitting import FitSettings, objective_of
 from gdcore.models.supervised import Supervised
 from gdcore.photos.classifier import Classifier
@@ -47,6 +49,22 @@ class Lesson:
         """Whether it has the two parameters that a surface can show."""
         return self.data.x.shape[1] == 1 and len(self.objective(self.defaults).names) == 2
 
+    @property
+    def models(self) -> list[str]:
+        """Those that suit its y, and have as many parameters as its own."""
+        (low, high), count = self._y_range, len(MODELS[self.defaults.model].parameters)
+        return [
+            name
+            for name, model in MODELS.items()
+            if len(model.parameters) == count
+            and model.y_range[0] <= low <= high <= model.y_range[1]
+            and not (low in model.y_range and math.isclose(low, high))
+        ]
+
+    @cached_property
+    def _y_range(self) -> tuple[float, float]:
+        return float(self.data.y.min()), float(self.data.y.max())
+
     def is_native(self, settings: FitSettings) -> bool:
         return (settings.model, settings.standardise) == (self.defaults.model, self.defaults.standardise)
 
@@ -75,16 +93,36 @@ def picture_data(greens: Array, labels: Array, classes: tuple[str, str]) -> Data
     return Dataset(greens[:, None], labels, (Feature("green fraction"),), y_name, classes, "picture", x_range=(0, 1))
 
 
+@dataclass(frozen=True, eq=False)
+class FruitTable:
+    kinds: NDArray[np.str_]
+    greens: Array
+    palettes: Array  # the share of white, then the fruit's own red, green and blue
+
+    @property
+    def is_drawn(self) -> NDArray[np.bool_]:
+        return np.char.startswith(self.kinds, "Drawn")
+
+    @property
+    def is_banana(self) -> NDArray[np.bool_]:
+        return np.char.endswith(np.char.lower(self.kinds), "banana")
+
+
 @cache
-def built_in() -> dict[str, Lesson]:
+def fruit_table() -> FruitTable:
     with (ASSETS / "fruits.csv").open(newline="") as file:
         table = np.array(list(csv.reader(file))[1:])
-    kinds, measured = table[:, 0], table[:, 1:].astype(float)
-    drawn, bananas = np.char.startswith(kinds, "Drawn"), np.char.endswith(np.char.lower(kinds), "banana")
-    lesson_like = drawn | bananas | np.isin(kinds, RED_APPLES)
+    return FruitTable(table[:, 0], table[:, 1].astype(float), table[:, 2:].astype(float))
+
+
+@cache
+def built_in() -> dict[str, Lesson]:
+    table = fruit_table()
+    drawn, bananas, palettes = table.is_drawn, table.is_banana, table.palettes
+    lesson_like = drawn | bananas | np.isin(table.kinds, RED_APPLES)
 
     def fruit(rows: NDArray[np.bool_]) -> Dataset:
-        return picture_data(measured[rows, 0], bananas[rows].astype(float), ("apple", "banana"))
+        return picture_data(table.greens[rows], bananas[rows].astype(float), ("apple", "banana"))
 
     many = FitSettings("sigmoid", "cross_entropy", rate=5, batch_size=100, epochs=50, start=(30, 30))
     x, y = np.loadtxt(ASSETS / "line.csv", delimiter=",", skiprows=1).T
@@ -95,7 +133,7 @@ def built_in() -> dict[str, Lesson]:
             fruit(drawn),
             FitSettings("sigmoid", "squared", rate=2, batch_size=2, epochs=100, start=(10, 10)),
             FRUIT_VIEW,
-            measured[lesson_like, 1:],
+            palettes[lesson_like],
             tuple((ASSETS / f"{name}.png").read_bytes() for name in ("apple", "banana")),
             hint=GREEN,
             sum_name="L",
@@ -113,7 +151,7 @@ def built_in() -> dict[str, Lesson]:
             fruit(lesson_like & ~drawn),
             replace(many, start=(50, 45)),
             MANY_FRUITS_VIEW,
-            measured[lesson_like, 1:],
+            palettes[lesson_like],
             hint=GREEN,
         ),
         Lesson(
@@ -122,7 +160,7 @@ def built_in() -> dict[str, Lesson]:
             fruit(~drawn),
             many,
             MANY_FRUITS_VIEW,
-            measured[:, 1:],
+            palettes,
             hint=GREEN,
         ),
         Lesson(

@@ -79,7 +79,7 @@ def rows_with_predictions(fit: Fit, selection: Selection, held_out: Any) -> str:
     table, grid, features = selection.table, selection.table.grid, fit.data.features
     x = encoded(features, [table.column(k) for k in selection.x])
     is_whole = ~np.isnan(x).any(axis=1) & (table.reasons.codes[table.lines] == 0)
-    predictions = fit.objective.on(x[is_whole]).predict(fit.end)
+    predictions = fit.predict_rows(x[is_whole])
 
     names, classes = [f"predicted {fit.data.y_name}"], fit.classes or ("0", "1")
     columns: list[list[Any]] = [predictions.tolist()]

@@ -1,5 +1,6 @@
 import io
 import json
+import math
 import os
 import re
 import zipfile
@@ -132,7 +133,34 @@ def objective(x, y, model="linear", loss=None):
 def printed_by(text, capsys):
     exec(text, {})
     assert re.findall(r"^(?:import|from) (\w+)", text, re.MULTILINE) == ["numpy"]
-    return [float(line.split("=")[1]) for line in capsys.readouterr().out.splitlines()]
+    return [float(line.rpartition("=")[2]) for line in capsys.readouterr().out.splitlines()]
+
+
+def filled_in(html, numbers, frame):
+    """A sheet's lines as the player shows them at one frame."""
+
+    def written(slot):
+        value = float(numbers[slot[2]][frame])
+        digits = int(slot[3]) if slot[3].isdigit() else int(numbers[slot[3]][frame])
+        text = f"{value:.0f}" if not digits or 10**digits <= abs(value) < 1e7 else f"{value:.{digits}g}"
+        return f"({text})" if value < 0 and "bracketed" in slot[1] else text
+
+    text = re.sub(r'<span class="value (.*?)" data-name="(.*?)" data-digits="(.*?)"></span>', written, html)
+    return [re.sub("<.*?>", "", line).replace("&nbsp;", " ").strip() for line in text.split("</div>")]
+
+
+def calculate(line):
+    """If a line ends in a sum and its result, check it to the digits shown. Returns whether it did."""
+    *_, sums, result = ["", "", *line.split(" = ")]
+    if not re.fullmatch(r"(tanh|sigmoid|max|ln|[-−+×/√²^(), .\de])+", sums) or not re.fullmatch(r"[-+.\de]+", result):
+        return False
+    for sign, python in {"−": "-", "×": "*", "²": "**2", "^": "**"}.items():
+        sums = sums.replace(sign, python)
+    functions = dict(tanh=math.tanh, sigmoid=lambda z: 1 / (1 + math.exp(-z)), ln=math.log, sqrt=math.sqrt)
+    got = eval(re.sub(r"√([-+.\de]+)", r"sqrt(\1)", sums).replace("√", "sqrt"), functions)
+    digits = 6 if line.startswith("new") else 4
+    assert float(f"{got:.{max(digits, len(str(int(abs(got)))) * (abs(got) < 1e7))}g}") == float(result), line
+    return True
 
 
 def examples(page, language):

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import vl_convert
-from conftest import objective, printed_by
+from conftest import calculate, filled_in, objective, printed_by
 from pytest import approx
 
 import gdcore
@@ -21,6 +21,7 @@ from gdcore.analysis.sketch import landscape_of
 from gdcore.analysis.sweep import gradient_noise, sweep
 from gdcore.analysis.wording import formula
 from gdcore.charts.animation import animate
+from gdcore.charts.arithmetic import step_sums
 from gdcore.charts.lesson import charts_of
 from gdcore.charts.race import animate_race
 from gdcore.data.dataset import Dataset
@@ -31,8 +32,6 @@ from gdcore.models.fitting import FitSettings
 from gdlab.experiments import experiments
 from gdlab.lessons import built_in
 from gdlab.server.budget import affordable
-from gdlab.state.address import suitable_models
-from gdlab.views.arithmetic import step_sums
 
 OBJECTIVES = [(name, loss) for name in ("linear", "sigmoid") for loss in MODELS[name].losses]
 MANY = "All apples and bananas"
@@ -46,7 +45,7 @@ def lesson_run(name, **changes):
 def random_run(seed):
     random = np.random.default_rng(seed)
     lesson = random.choice(list(built_in().values()))
-    model = str(random.choice(suitable_models(lesson)))
+    model = str(random.choice(lesson.models))
     settings = FitSettings(
         model,
         str(random.choice(list(MODELS[model].losses))),
@@ -95,14 +94,12 @@ def test_frames_show_the_step_that_was_taken(name, batch):
 
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)
 def test_the_arithmetic_on_the_page_adds_up(optimizer):
-    run = lesson_run("Line", optimizer=optimizer, epochs=1)
-    frame = animate(run, landscape_of(run.objective)).frame(4)
-    html = re.sub(r'<span class="value" data-name="(\w+)".*?</span>', lambda m: f"({frame[m[1]]})", step_sums(run))
-    sums = re.findall(r"<div>[\w ]+ = ([^=]+) = \(([^()]+)\)</div>", re.sub(r"</?span[^>]*>", "", html))
-    assert len(sums) == 2 * (1 + len(OPTIMIZERS[optimizer].equations))
-    for written, result in sums:
-        python = written.translate(str.maketrans({"×": "*", "−": "-", "²": "**2", "^": "**", "√": "sqrt"}))
-        assert eval(python, {"sqrt": np.sqrt}) == approx(float(result), rel=1e-5)
+    run = lesson_run("Line", optimizer=optimizer, epochs=30)
+    html, sheet = step_sums(run, animate(run, landscape_of(run.objective)).frames)
+    for frame in range(300):
+        assert sum(map(calculate, filled_in(html, sheet.numbers, frame))) == 2 * (
+            1 + len(OPTIMIZERS[optimizer].equations)
+        )
 
 
 @pytest.mark.parametrize("model", [MODELS["linear"], MODELS["sigmoid"]])

@@ -25,6 +25,7 @@ SENTENCES: dict[Cause, str] = {
     "valley": "Crawling along a narrow valley: it is {narrowness} times more curved across than along, so a rate that "
     "is safe across it barely moves along it.",
     "slow": "Too slow: the steps were too short, or too few, and there is still a way down.",
+    "level": "The loss has levelled off. A network has many valleys, so there may be a deeper one elsewhere.",
     "misled": "The steps do not lead downhill: the gradient, or the optimizer's rule, has a mistake in it. "
     "`check_gradient` tests a gradient.",
 }

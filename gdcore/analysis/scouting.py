@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from gdcore.arrays import Array
-from gdcore.descent.landing import newton_direction
+from gdcore.descent.newton import newton_direction
 from gdcore.descent.objective import Objective
 
 MAX_STEPS = 120

@@ -1,19 +1,13 @@
 """A NumPy script that makes a fit again. Its model, loss and optimizer are the engine's own source code."""
 
-import ast
-import inspect
-import textwrap
-from collections.abc import Callable
-from functools import partial
 from itertools import groupby
-from types import ModuleType
-from typing import Any
 
 import numpy as np
 
-from gdcore.arrays import Array, slopes_by_nudging
-from gdcore.descent.landing import NEWTON, newton_direction
-from gdcore.errors import InputError
+from gdcore.analysis.quoting import Quoted, literal
+from gdcore.arrays import slopes_by_nudging
+from gdcore.descent.landing import NEWTON
+from gdcore.descent.newton import newton_direction
 from gdcore.models.exact import SoftmaxRegression
 from gdcore.models.softmax import softmax_hessian
 from gdcore.run import Fit
@@ -41,7 +35,7 @@ memory = {{}}
 {deal}
 for epoch, (rate, count, steps) in enumerate({epochs}):
     for rows in batches(epoch, count)[:steps]:  # all of them, unless the run blew up
-        direction, memory = {rule}(gradient_at(params, rows), memory{constants})
+        direction, memory = {rule}
         params = params - rate * np.asarray(direction)
 
 {landing}{restore}for name, value in zip({names}, params):
@@ -79,11 +73,7 @@ NEWTON_LANDING = """for rate in {rates}:  # finish with Newton's method
 
 def script(run: Fit) -> str:
     objective, settings, scaling = run.objective, run.settings, run.objective.scaling
-    model, optimizer, quoted = objective.model, run.epoch_optimizer[0], _Quoted()
-    rule, constants = optimizer.function, ""
-    if isinstance(rule, partial):
-        constants = "".join(f", {name}={value!r}" for name, value in rule.keywords.items())
-        rule = rule.func
+    model, optimizer, quoted = objective.model, run.epoch_optimizer[0], Quoted()
 
     lengths = np.diff(run.boundaries).tolist()
     epochs = list(zip(run.epoch_rate.tolist(), run.epoch_batches.tolist(), lengths, strict=True))[: settings.epochs]
@@ -97,27 +87,26 @@ def script(run: Fit) -> str:
         "forward": quoted.name(model.forward),
         "backward": quoted.name(model.backward),
         "slope": quoted.name(objective.row_loss.slope),
-        "rule": quoted.name(rule),
+        "rule": quoted.rule(optimizer).format("gradient_at(params, rows)"),
         "landing": _landing(run, quoted),
     }
     return SCRIPT.format(
         model=settings.model,
         optimizer=optimizer.title,
-        x=_literal(run.data.x[:, 0] if run.data.x.shape[1] == 1 else run.data.x),
-        y=_literal(objective.y),
-        definitions="\n\n\n".join(quoted.definitions.values()),
+        x=literal(run.data.x[:, 0] if run.data.x.shape[1] == 1 else run.data.x),
+        y=literal(objective.y),
+        definitions=quoted,
         standardise=standardise,
         start=run.points[0].tolist(),
         deal=GIVEN.format(batches=given) if given else SHUFFLED.format(seed=settings.seed),
         epochs=f"{epochs[:1]} * {len(epochs)}" if len(set(epochs)) == 1 else epochs,
-        constants=constants,
         restore=restore,
         names=run.names,
         **parts,
     )
 
 
-def _landing(run: Fit, quoted: "_Quoted") -> str:
+def _landing(run: Fit, quoted: Quoted) -> str:
     text, first = "", run.settings.epochs
     steps = zip(run.epoch_optimizer[first:], run.epoch_rate[first:].tolist(), strict=True)
     for title, group in groupby(steps, key=lambda step: step[0].title):
@@ -134,63 +123,3 @@ def _landing(run: Fit, quoted: "_Quoted") -> str:
             hessian = f"{quoted.name(slopes_by_nudging)}(gradient_at, params)"
         text += NEWTON_LANDING.format(rates=rates, hessian=hessian)
     return text
-
-
-class _Quoted:
-    """The source of some functions, and of all that they use."""
-
-    def __init__(self) -> None:
-        self.definitions: dict[str, str] = {}
-
-    def name(self, function: Callable[..., Any]) -> str:
-        if not inspect.isfunction(function) or function.__name__ == "<lambda>":
-            raise InputError(f"A script can only quote functions made with def, and {function!r} is not one.")
-        if function.__name__ not in self.definitions:
-            self.definitions[function.__name__] = _source(function)
-            used = inspect.getclosurevars(function)
-            for name, value in {**used.globals, **used.nonlocals}.items():
-                self._define(name, value)
-        return function.__name__
-
-    def _define(self, name: str, value: object) -> None:
-        own_name = getattr(value, "__name__", "")
-        if own_name and getattr(np, own_name, None) is value:
-            self.definitions[name] = f"{name} = np.{own_name}"
-        elif inspect.isfunction(value):
-            if self.name(value) != name:
-                self.definitions[name] = f"{name} = {value.__name__}"
-        elif isinstance(value, ModuleType):
-            if (name, value) != ("np", np):
-                self.definitions[name] = f"import {value.__name__} as {name}"
-        elif isinstance(value, np.ndarray | np.generic):
-            self.definitions[name] = f"{name} = np.array({value.tolist()})"
-        elif isinstance(value, int | float | str | tuple | list):
-            self.definitions[name] = f"{name} = {value!r}"
-        else:
-            raise InputError(f"A script cannot quote {name}. Use only functions, modules and numbers.")
-
-
-def _source(function: Callable[..., Any]) -> str:
-    """Without its type annotations, whose names the script does not have."""
-    try:
-        tree = ast.parse(textwrap.dedent(inspect.getsource(function)))
-    except OSError as error:
-        raise InputError(f"The source of {function.__name__} cannot be found. Define it in a file.") from error
-    for node in ast.walk(tree):
-        if isinstance(node, ast.arg):
-            node.annotation = None
-        elif isinstance(node, ast.FunctionDef):
-            node.returns = None
-            node.body = [
-                ast.copy_location(ast.Assign([line.target], line.value), line)
-                if isinstance(line, ast.AnnAssign) and line.value
-                else line
-                for line in node.body
-            ]
-    return ast.unparse(tree)
-
-
-def _literal(values: Array) -> str:
-    items, per_line = [repr(value) for value in values.tolist()], 5 if values.ndim == 1 else 1
-    lines = (", ".join(items[first : first + per_line]) for first in range(0, len(items), per_line))
-    return "[\n" + textwrap.indent(",\n".join(lines), "    ") + "\n]"

@@ -18,7 +18,7 @@ SKETCH_ROWS = 96
 
 def landscape_of(objective: Objective) -> Landscape:
     """The quickest kind that suits it."""
-    if isinstance(objective, Supervised) and (regression := objective.regression):
+    if isinstance(objective, Supervised) and not objective.penalty and (regression := objective.regression):
         can_group = objective.model.is_probability and objective.model.bias is not None
         if can_group or regression.row_loss.is_quadratic:
             return SketchedLandscape(objective, regression)

@@ -16,7 +16,7 @@ from gdcore.descent.record import Record
 Status = Literal["converged", "descending", "stalled", "oscillating", "diverged"]
 Cause = Literal[
     "converged", "separated", "endless", "diverged", "oscillating", "noise", "overshot", "plateau", "saddle", "local",
-    "valley", "slow", "misled",
+    "valley", "slow", "misled", "level",
 ]  # fmt: skip
 
 
@@ -42,6 +42,20 @@ def judge(record: Record) -> Judgement:
     if theory.optimum is None and (cause := _endless(record, theory.lowest_loss, theory.good_enough)):
         return Judgement("stalled" if evidence.has_stalled(record, theory.lowest_loss) else "descending", cause)
     return _why_not_there(record, theory.lowest_loss)
+
+
+@np.errstate(all="ignore")
+def judge_network(record: Record) -> Judgement:
+    """From the loss over the last quarter of the run, as a network is too costly to scout or to run again unasked."""
+    if record.blew_up:
+        return Judgement("diverged", "diverged")
+    late = record.losses[-max(2, len(record.losses) // 4) :]
+    before, after = (float(np.median(half)) for half in np.array_split(late, 2))
+    if after < 0.99 * before:
+        return Judgement("descending", "slow")
+    if np.ptp(late) > 0.1 * late.min() + 1e-12 * record.start_loss:
+        return Judgement("oscillating", "oscillating")
+    return Judgement("stalled", "level")
 
 
 def has_diverged(record: Record) -> bool:

@@ -6,11 +6,12 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gdcore.analysis.landscape import Landscape, View
 from gdcore.arrays import Array, Indices, early_and_spread
+from gdcore.charts.arithmetic import step_numbers
 from gdcore.charts.scene import MAX_POINTS, Scene, data_scene, loss_scene, path_scene, plain, surface_scene
+from gdcore.charts.sheet import Frames
 from gdcore.data.dataset import Dataset
 from gdcore.descent.batches import Batch
 from gdcore.descent.landing import NEWTON
@@ -18,21 +19,20 @@ from gdcore.run import Fit
 
 MAX_FRAMES = 1200
 SLICE = np.sign(np.linspace(-1, 1, 21)) * np.linspace(-1, 1, 21) ** 2  # shares of the view, finest near the ball
-Frames = dict[str, NDArray[Any]]  # each has one row a frame
 
 
 @dataclass(frozen=True, eq=False)
 class Animation:
     scene: Scene
     frames: Frames
-    loss_grid: Array  # a coarse copy of the surface, to look the loss up while the ball is dragged
+    loss_grid: Array | None = None  # a coarse copy of the surface, to look the loss up while the ball is dragged
     exact_loss: bool = True
 
     def __len__(self) -> int:
-        return len(self.frames["p0"])
+        return len(self.frames["taken"])
 
     def frame(self, index: int) -> dict[str, Any]:
-        return {name: column[index].tolist() for name, column in self.frames.items()}
+        return {name: column[index].tolist() for name, column in self.frames.items()} | {"index": index % len(self)}
 
 
 def animate(run: Fit, landscape: Landscape, home: View | None = None, test: Dataset | None = None) -> Animation:
@@ -60,7 +60,7 @@ def animate(run: Fit, landscape: Landscape, home: View | None = None, test: Data
     offsets = np.outer(np.ptp(view, axis=1), SLICE)
     moves = np.vstack([np.outer(offsets[axis], np.eye(2)[axis]) for axis in (0, 1)])
     batch_loss, slices = landscape.slices(batches(), points, moves)
-    frames = _counters(run, shown) | _arithmetic(run, shown) | {"size": np.array(sizes, np.uint32)}
+    frames = counters(run, shown) | step_numbers(run, shown, (0, 1)) | {"size": np.array(sizes, np.uint32)}
     frames |= {"loss": loss, "total_loss": loss * len(run.data), "batch_loss": batch_loss}
 
     profiles = [landscape.profile(axis, view) for axis in (0, 1)]
@@ -76,26 +76,11 @@ def animate(run: Fit, landscape: Landscape, home: View | None = None, test: Data
     return Animation(plain(scene), frames, loss_grid, exact_loss=exact is not None)
 
 
-def _counters(run: Fit, shown: Indices) -> Frames:
+def counters(run: Fit, shown: Indices) -> Frames:
     taken = run.steps[shown]
     epoch = run.epoch_after(taken)
     batches, done = run.epoch_batches[epoch], taken - run.boundaries[epoch]
     counts = {"taken": taken, "next": taken + 1, "epoch": epoch + 1, "batch": np.minimum(done + 1, batches)}
     counts |= {"batches": batches, "newton": np.array([one.title == NEWTON for one in run.epoch_optimizer])[epoch]}
     frames: Frames = {name: values.astype(np.uint32) for name, values in counts.items()}
-    return frames | {"rate": run.epoch_rate[epoch], "progress": epoch + done / batches}
-
-
-def _arithmetic(run: Fit, shown: Indices) -> Frames:
-    """The numbers of each step, along each parameter."""
-    following = np.append(shown[:-1] + 1, shown[-1])
-    pairs = {"p": run.points[shown], "new": run.points[following]}
-    pairs["gradient"] = np.vstack([run.gradients[shown[:-1]], run.objective.gradient(run.end)])
-    optimizers = set(run.epoch_optimizer)
-    if any(optimizer.direction == "[direction]" for optimizer in optimizers):
-        pairs["direction"] = (pairs["p"] - pairs["new"]) / run.epoch_rate[run.epoch_after(run.steps[shown]), None]
-    memories = [{}, *run.memories]
-    for name in run.epoch_optimizer[0].equations:
-        for prefix, positions in (("old_", shown), ("", following)):
-            pairs[prefix + name] = np.array([np.zeros(2) + memories[k].get(name, 0) for k in positions])
-    return {f"{name}{axis}": values[:, axis] for name, values in pairs.items() for axis in (0, 1)}
+    return frames | {"progress": epoch + done / batches}

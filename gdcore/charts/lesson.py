@@ -5,7 +5,7 @@ import altair as alt
 from gdcore.analysis.sketch import landscape_of
 from gdcore.charts.animation import animate
 from gdcore.charts.colours import BALL, BATCH, BEST, INK, MODEL, MUTED, SURFACE
-from gdcore.charts.marks import Key, axes, figure, legend, moment, rows, still
+from gdcore.charts.marks import Key, axes, ball, figure, legend, moment, rows, still
 from gdcore.charts.scene import NO_ROW
 from gdcore.errors import InputError, Range
 from gdcore.models.catalogue import Model
@@ -14,7 +14,7 @@ from gdcore.run import Fit
 TALL, SHORT = 400, 300
 SCALE_ROOM = 66  # for the surface's colour scale
 ARROW = "M-.035,-.2V-.72H-.14L0,-1L.14,-.72H.035V-.2Z"  # points up, from just outside the ball
-STEPPING = "isValid(now.gradient0)"  # false while the ball is being dragged
+STEPPING = "isValid(now.gradient0) && fixed.panel_domain"  # false while the ball is being dragged
 
 
 def charts_of(run: Fit, frame: int = -1) -> dict[str, alt.LayerChart]:
@@ -135,7 +135,7 @@ def surface_chart(names: list[str], has_best: bool, draggable: bool) -> alt.Laye
         .transform_calculate(angle=f"atan2({right}, {up}) * 180 / PI")
         .mark_point(shape=ARROW, filled=True, color=BATCH, stroke=INK, strokeWidth=0.7, size=8000, opacity=1)
         .encode(angle=alt.Angle("angle:Q", scale=None), **on),
-        _ball(moment(x="now.p0", y="now.p1"), size=260).encode(**on),
+        ball(moment("fixed.domain0 && isValid(now.p0)", x="now.p0", y="now.p1"), size=260).encode(**on),
         legend(key + [("lowest loss", BEST, "cross")] * has_best),
         right=SCALE_ROOM,
     )
@@ -153,7 +153,7 @@ def loss_chart(held_out: bool) -> alt.LayerChart:
         .encode(**on),
         rows(x="fixed.epochs", y="fixed.epoch_loss").mark_line(color=MODEL, strokeWidth=2.5).encode(**on),
         rows(x="fixed.test_epochs", y="fixed.test_loss").mark_line(color=BEST, strokeDash=[6, 4]).encode(**on),
-        _ball(moment(STEPPING, x="now.progress", y="max(now.loss, fixed.loss_domain[0])")).encode(**on),
+        ball(moment(STEPPING, x="now.progress", y="max(now.loss, fixed.loss_domain[0])")).encode(**on),
         legend([*key, ("now", BALL, "dot")] + [("held-out rows", BEST, "dashes")] * held_out),
     )
 
@@ -179,11 +179,6 @@ def parameter_chart(axis: int, name: str, title: str) -> alt.LayerChart:
         .transform_calculate(x2=f"{at} + datum.reach", y2=f"now.batch_loss + {slope} * datum.reach")
         .mark_rule(color=BALL, strokeWidth=2, clip=True)
         .encode(x2="x2:Q", y2="y2:Q", **on),
-        _ball(moment(STEPPING, x=at, y="now.batch_loss")).encode(**on),
+        ball(moment(STEPPING, x=at, y="now.batch_loss")).encode(**on),
         legend([*key, ("now", BALL, "dot"), ("tangent: gradient", BALL, "line")]),
     )
-
-
-def _ball(table: alt.Chart, size: int = 110) -> alt.Chart:
-    ball: alt.Chart = table.mark_circle(color=BALL, stroke="white", strokeWidth=1.5, size=size, opacity=1)
-    return ball

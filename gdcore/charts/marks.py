@@ -5,6 +5,7 @@ from typing import Any
 import altair as alt
 
 from gdcore.charts.animation import Animation
+from gdcore.charts.colours import BALL
 
 SHAPES = {
     "line": "M-1.4,-.2H1.4V.2H-1.4Z",
@@ -13,6 +14,8 @@ SHAPES = {
     "dot": "circle",
     "cross": "cross",
     "diamond": "diamond",
+    "square": "square",
+    "triangle": "triangle-up",
 }
 Key = list[tuple[str, str, str]]  # label, colour, shape
 
@@ -25,7 +28,7 @@ def rows(**columns: str) -> alt.Chart:
 
 def moment(when: str = "true", **columns: str) -> alt.Chart:
     """A table of one row, or of none until there is a frame for which `when` holds."""
-    table = alt.Chart(alt.sequence(0, 1)).transform_filter(f"isValid(now.p0) && isValid(fixed.domain0) && ({when})")
+    table = alt.Chart(alt.sequence(0, 1)).transform_filter(f"isValid(now.loss) && fixed.loss_domain && ({when})")
     return table.transform_calculate(**columns)
 
 
@@ -73,9 +76,14 @@ def axes(
     }
 
 
-def legend(key: Key, columns: int = 2) -> alt.Chart:
+def ball(table: alt.Chart, size: int = 110) -> alt.Chart:
+    marks: alt.Chart = table.mark_circle(color=BALL, stroke="white", strokeWidth=1.5, size=size, opacity=1)
+    return marks
+
+
+def legend(key: Key, columns: int = 2, title: str | None = None) -> alt.Chart:
     labels, colours, shapes = (list(column) for column in zip(*key, strict=True))
-    guide = alt.Legend(title=None, orient="bottom", columns=columns, symbolOpacity=1, symbolStrokeWidth=0, offset=6)
+    guide = alt.Legend(title=title, orient="bottom", columns=columns, symbolOpacity=1, symbolStrokeWidth=0, offset=6)
     layer: alt.Chart = (
         rows(label="[]")
         .mark_point(filled=True, size=110)

@@ -101,7 +101,7 @@ def noise_chart(noise: dict[int, tuple[float, float]]) -> alt.LayerChart:
 def residual_chart(fit: Fit, data: Dataset) -> alt.LayerChart:
     """Along x or, if there are several columns, along the prediction."""
     rows, feature, is_single = drawn_rows(data), data.features[0], data.x.shape[1] == 1
-    predicted = fit.objective.on(data.x[rows]).predict(fit.end)
+    predicted = fit.predict_rows(data.x[rows])
     x, errors = data.x[rows, 0] if is_single else predicted, data.y[rows] - predicted
     records = [{"x": a, "error": b} for a, b in zip(x.tolist(), errors.tolist(), strict=True)]
     axis = PLAIN
@@ -117,7 +117,7 @@ def residual_chart(fit: Fit, data: Dataset) -> alt.LayerChart:
 
 def predictions_chart(fit: Fit, data: Dataset) -> alt.LayerChart:
     rows = drawn_rows(data)
-    actual, predicted = data.y[rows].tolist(), fit.objective.on(data.x[rows]).predict(fit.end).tolist()
+    actual, predicted = data.y[rows].tolist(), fit.predict_rows(data.x[rows]).tolist()
     ends = [min(actual + predicted), max(actual + predicted)]
     on: dict[str, Any] = {
         "x": alt.X("actual:Q", title=f"actual {data.y_name}", scale=alt.Scale(domain=ends), axis=PLAIN),
@@ -131,7 +131,7 @@ def predictions_chart(fit: Fit, data: Dataset) -> alt.LayerChart:
 
 def answers_chart(fit: Fit, data: Dataset) -> alt.LayerChart:
     classes = list(data.classes or ("0", "1"))
-    answers = fit.chosen(fit.objective.on(data.x).predict(fit.end))
+    answers = fit.chosen(fit.predict_rows(data.x))
     counts = np.bincount(data.y.astype(np.intp) * len(classes) + answers, minlength=len(classes) ** 2)
     return _confusion(counts.reshape(len(classes), -1).tolist(), classes, classes)
 

@@ -112,7 +112,7 @@ def data_scene(run: Fit, dealt: list[Batch]) -> tuple[Scene, NDArray[np.uint16]]
     highlighted = np.full((len(batches), max(1, lengths.max())), NO_ROW, np.uint16)
     highlighted[np.arange(highlighted.shape[1]) < lengths[:, None]] = places
 
-    x_domain = list(data.x_range or _padded(x[drawn]))
+    x_domain = list(data.x_range or padded(x[drawn]))
     model = run.objective.model
     return {
         "x": x[drawn],
@@ -121,12 +121,12 @@ def data_scene(run: Fit, dealt: list[Batch]) -> tuple[Scene, NDArray[np.uint16]]
         "pool_y": data.y[pool],
         "x_domain": x_domain,
         "first_day": data.features[0].first_day if data.features[0].kind == "dates" else None,
-        "y_domain": [-0.1, 1.25] if model.is_probability or data.classes else _padded(data.y[drawn]),
+        "y_domain": [-0.1, 1.25] if model.is_probability or data.classes else padded(data.y[drawn]),
         "curve_x": np.linspace(x_domain[0], x_domain[1], 2 if model.is_straight else 81),
         "to_data_units": scaling.to_data_units if scaling else np.eye(2),
     }, highlighted
 
 
-def _padded(values: Array) -> list[float]:
+def padded(values: Array) -> list[float]:
     margin = 0.08 * float(np.ptp(values)) or 1
     return [float(values.min()) - margin, float(values.max()) + margin]

@@ -122,6 +122,8 @@ class Dataset:
     def split(self, test_share: float, seed: int) -> tuple["Dataset", "Dataset"]:
         """Random training rows and held-out rows."""
         held_out = held_out_rows(len(self), test_share, seed)
+        if held_out.all():
+            raise InputError("No rows are left to train on. Hold fewer out, or add rows.")
         training = replace(self, x=self.x[~held_out], y=self.y[~held_out], row_name=f"training {self.row_name}")
         return training, replace(self, x=self.x[held_out], y=self.y[held_out])
 

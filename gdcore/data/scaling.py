@@ -16,18 +16,18 @@ ROUNDING = 2e-15  # of a number's size: what a few sums and products can add to 
 class Scaling:
     """Standardised columns are (columns - mean) @ matrix: of mean 0 and standard deviation 1, and uncorrelated.
 
-    The inputs also have one constant column, for the bias, which stays as it is.
+    The inputs may also have one constant column, for the bias, which stays as it is.
     """
 
     mean: Array
     matrix: Array
-    bias: int  # where the constant column is
+    bias: int | None  # where the constant column is
     constant: float
 
     @classmethod
-    def of(cls, inputs: Array, bias: int, name: Callable[[int], str]) -> "Scaling":
+    def of(cls, inputs: Array, bias: int | None, name: Callable[[int], str]) -> "Scaling":
         """`name` says what to call a column in an error."""
-        columns = np.delete(inputs, bias, axis=1)
+        columns = _varying(inputs, bias)
         mean, low, high = columns.mean(axis=0), columns.min(axis=0), columns.max(axis=0)
         rounding = ROUNDING * np.maximum(-low, high) + 1e-100
         for k in np.flatnonzero(high - low <= rounding).tolist():
@@ -40,22 +40,42 @@ class Scaling:
         if len(mean) > 1:
             columns /= deviation
             matrix = _uncorrelating(columns, rounding / deviation, name) / deviation[:, None]
-        return cls(mean, matrix, bias % inputs.shape[1], float(inputs[0, bias]))
+        return cls(mean, matrix, *_constant(inputs, bias))
+
+    @classmethod
+    def one_by_one(cls, inputs: Array, bias: int | None) -> "Scaling":
+        """Each column on its own, so that they stay correlated. One that does not vary becomes zeros."""
+        columns = _varying(inputs, bias)
+        mean, deviation = columns.mean(axis=0), columns.std(axis=0)
+        varies = deviation > ROUNDING * np.abs(mean) + 1e-100
+        return cls(mean, np.diag(varies / np.where(varies, deviation, 1)), *_constant(inputs, bias))
 
     def apply(self, inputs: Array) -> Array:
-        matrix = self.to_data_units.copy()
-        matrix[self.bias] = np.eye(len(matrix))[self.bias]  # the mean is taken off first, which is more accurate
-        standard: Array = (inputs - np.insert(self.mean, self.bias, 0)).dot(matrix)
+        mean, matrix = self.mean, self.matrix
+        if self.bias is not None:
+            mean, matrix = np.insert(mean, self.bias, 0), self.to_data_units.copy()
+            matrix[self.bias] = np.eye(len(matrix))[self.bias]  # the mean is taken off first, which is more accurate
+        standard: Array = (inputs - mean).dot(matrix)
         return standard
 
     @cached_property
     def to_data_units(self) -> Array:
         """The matrix M for which M @ params scores the inputs as params scores the standardised inputs."""
+        if self.bias is None:
+            return self.matrix
         change = np.eye(len(self.mean) + 1)
         weights = np.delete(np.arange(len(change)), self.bias)
         change[np.ix_(weights, weights)] = self.matrix
         change[self.bias, weights] = -self.mean @ self.matrix / self.constant
         return change
+
+
+def _varying(inputs: Array, bias: int | None) -> Array:
+    return np.delete(inputs, [] if bias is None else bias, axis=1)
+
+
+def _constant(inputs: Array, bias: int | None) -> tuple[int | None, float]:
+    return (None, 1) if bias is None else (bias % inputs.shape[1], float(inputs[0, bias]))
 
 
 def _uncorrelating(standard: Array, rounding: Array, name: Callable[[int], str]) -> Array:

@@ -10,6 +10,7 @@ import numpy as np
 
 from gdcore.arrays import Array
 from gdcore.descent.loop import descend
+from gdcore.descent.newton import direction_with_kinks, newton_direction
 from gdcore.descent.objective import Objective
 from gdcore.descent.optimizers import SGD, Memory, Optimizer
 from gdcore.descent.record import Record, joined
@@ -37,20 +38,6 @@ def land(record: Record) -> Record:
     records = [record, *_plain_steps(record)]
     records += _newton_steps(records[-1])
     return joined(records)
-
-
-def newton_direction(gradient: Array, hessian: Array) -> Array:
-    """The gradient, divided along each axis of the valley by the curvature there."""
-    if len(gradient) > 300:  # in a plain valley this is the same, without the cost of finding its axes
-        nudged = hessian + (1e-15 * np.abs(hessian).max() + 1e-100) * np.eye(len(gradient))
-        quick: Array = np.linalg.solve(nudged, gradient)
-        if gradient @ quick > 0:
-            return quick
-    curvatures, axes = np.linalg.eigh(hessian)
-    curvatures = np.abs(curvatures)  # so that it leads downhill on a ridge too
-    least = max(1e-16 * curvatures.max(), 1e-100)
-    direction: Array = axes @ (axes.T @ gradient / np.maximum(curvatures, least))
-    return direction
 
 
 def _plain_steps(last: Record) -> Iterator[Record]:
@@ -89,21 +76,24 @@ def _newton_steps(last: Record) -> Iterator[Record]:
         gradient, hessian = objective.gradient(last.end), objective.hessian(last.end)
         if not (np.isfinite(hessian).all() and np.isfinite(gradient).all()):
             return
-        direction = newton_direction(gradient, hessian)
+        if objective.kinks is None:
+            direction = newton_direction(gradient, hessian)
+        else:
+            direction = direction_with_kinks(last.end, gradient, hessian, objective.kinks)
         rate = _lowering(last, direction, 1)
         gain = rate * float(gradient @ direction)
         if gain <= 0 or before <= 2 * gain < 1e-13 * abs(last.loss):  # only rounding is left
             return
-        last = descend(objective, _newton(hessian), last.end, [(rate, [None])])
+        last = descend(objective, _newton(direction), last.end, [(rate, [None])])
         before = gain
         yield last
         if last.blew_up or (last.end == last.points[0]).all():
             return
 
 
-def _newton(hessian: Array) -> Optimizer:
+def _newton(direction: Array) -> Optimizer:
     def rule(gradient: Array, memory: Memory) -> tuple[Array, Memory]:
-        return newton_direction(gradient, hessian), memory
+        return direction, memory
 
     return Optimizer(NEWTON, rule, is_trusted=True)
 

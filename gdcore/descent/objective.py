@@ -35,6 +35,7 @@ class Theory:
 class Objective(ABC):
     names: tuple[str, ...]  # of the parameters
     rows = 1
+    held_out: "Objective | None" = None  # the same on rows that descent never sees
 
     @abstractmethod
     def loss(self, params: Array, batch: Batch = None) -> Array:
@@ -69,6 +70,11 @@ class Objective(ABC):
 
     @property
     def theory(self) -> Theory | None:
+        return None
+
+    @property
+    def kinks(self) -> Array | None:
+        """If the loss holds multiples of the parameters' sizes, those multiples."""
         return None
 
     @property

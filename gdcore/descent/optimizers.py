@@ -46,7 +46,7 @@ def rmsprop(gradient: Array, memory: Memory) -> tuple[Array, Memory]:
 def adam(gradient: Array, memory: Memory) -> tuple[Array, Memory]:
     mean = 0.9 * memory.get("mean", 0) + 0.1 * gradient
     squares = 0.999 * memory.get("squares", 0) + 0.001 * gradient**2
-    t = memory.get("t", np.zeros_like(gradient)) + 1
+    t = memory.get("t", 0) + 1
     fair_mean = mean / (1 - 0.9**t)  # both averages start at zero, so early steps scale them up
     fair_squares = squares / (1 - 0.999**t)
     return fair_mean / (np.sqrt(fair_squares) + 1e-8), {"mean": mean, "squares": squares, "t": t}
@@ -127,7 +127,7 @@ OPTIMIZERS = {
         adagrad,
         "slows each parameter by the sum of its squared gradients",
         {"squares": "[old squares] + [gradient]²"},
-        "[gradient] / √[squares]",
+        "[gradient] / (√[squares] + 1e-10)",
         rescales=True,
         typical_rate=0.2,
     ),
@@ -136,7 +136,7 @@ OPTIMIZERS = {
         rmsprop,
         "scales each parameter's step by its recent gradients",
         {"squares": "0.99 × [old squares] + 0.01 × [gradient]²"},
-        "[gradient] / √[squares]",
+        "[gradient] / (√[squares] + 1e-8)",
         rescales=True,
         typical_rate=0.01,
     ),
@@ -149,7 +149,7 @@ OPTIMIZERS = {
             "squares": "0.999 × [old squares] + 0.001 × [gradient]²",
             "t": "[old t] + 1",
         },
-        "[mean] / (1 − 0.9^[t]) / √([squares] / (1 − 0.999^[t]))",
+        "[mean] / (1 − 0.9^[t]) / (√([squares] / (1 − 0.999^[t])) + 1e-8)",
         rescales=True,
         typical_rate=0.02,
     ),

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -32,6 +33,7 @@ class Record:
 
     # One entry for each epoch.
     epoch_loss: Array  # on all rows
+    held_out_loss: Array  # empty if no rows were held out
     epoch_end: Indices  # the steps taken by then
     epoch_rate: Array
     epoch_batches: Indices  # how many it was dealt
@@ -60,6 +62,17 @@ class Record:
         """The epoch, from 0, that the next step belongs to. After the last step, the last epoch."""
         return np.searchsorted(self.epoch_end, steps, side="right").clip(max=len(self.epoch_end) - 1)
 
+    def only(self, kept: Indices) -> Self:
+        """With fewer steps, to save memory. `kept` are positions in `steps`, from 0."""
+        before = kept[1:] - 1
+        return replace(
+            self,
+            steps=self.steps[kept],
+            points=self.points[kept],
+            gradients=self.gradients[before],
+            memories=[self.memories[k] for k in before],
+        )
+
     def column(self, k: int) -> "Record":
         """One of many runs that were made together."""
         one = replace(
@@ -86,6 +99,7 @@ def joined(records: Sequence[Record]) -> Record:
         gradients=np.concatenate([record.gradients for record in records]),
         memories=[memory for record in records for memory in record.memories],
         epoch_loss=np.concatenate([record.epoch_loss for record in records]),
+        held_out_loss=np.concatenate([record.held_out_loss for record in records]),
         epoch_end=np.concatenate([n + record.epoch_end for n, record in zip(before, records, strict=True)]),
         epoch_rate=np.concatenate([record.epoch_rate for record in records]),
         epoch_batches=np.concatenate([record.epoch_batches for record in records]),
@@ -110,9 +124,10 @@ class Recorder:
         self.has_blown_up = False
         self.taken = 0
         self.stride = 1
-        self.room = min(MAX_STEPS_KEPT, MAX_NUMBERS_KEPT // start.size)
+        self.room = min(MAX_STEPS_KEPT, max(2, MAX_NUMBERS_KEPT // start.size))
         self.kept: list[tuple[Array, Array, Memory]] = []  # each stride-th step
         self.epochs: list[tuple[Array, int, float | Array, int]] = []
+        self.held_out_loss: list[Array] = []
 
     def add_step(self, params: Array, gradient: Array, memory: Memory) -> None:
         self.latest = step = params, gradient, memory
@@ -125,6 +140,8 @@ class Recorder:
 
     def end_epoch(self, rate: float | Array, batches: int, loss: Array) -> None:
         self.epochs.append((loss, self.taken, rate, batches))
+        if self.objective.held_out:
+            self.held_out_loss.append(self.objective.held_out.loss(self.latest[0]))
         is_within = _is_within(loss, self.limit)
         self.has_blown_up = not (is_within.any() if is_within.ndim else is_within)  # of many runs, none is left
 
@@ -144,6 +161,7 @@ class Recorder:
             gradients=np.concatenate(gradients).reshape(-1, *self.start.shape),
             memories=list(memories),
             epoch_loss=losses,
+            held_out_loss=np.array(self.held_out_loss),
             epoch_end=ends,
             epoch_rate=rates,
             epoch_batches=batches,
@@ -173,6 +191,7 @@ def _cut_at_blow_up(record: Record) -> Record:
     last = bisect_left(range(last), True, first, key=lambda k: not _is_within(loss_at(k), limit))
     while last and not (abs(loss_at(last)) < 1e300 and np.isfinite(record.points[last]).all()):
         last -= 1  # keep only what can still be drawn
+    held_out = [record.objective.held_out.loss(record.points[last])] if record.objective.held_out else []
     return replace(
         record,
         blew_up=True,
@@ -181,6 +200,7 @@ def _cut_at_blow_up(record: Record) -> Record:
         gradients=record.gradients[:last],
         memories=record.memories[:last],
         epoch_loss=np.append(record.epoch_loss[:epoch], loss_at(last)),
+        held_out_loss=np.append(record.held_out_loss[:epoch], held_out),
         epoch_end=np.append(record.epoch_end[:epoch], record.steps[last]),
         epoch_rate=record.epoch_rate[: epoch + 1],
         epoch_batches=record.epoch_batches[: epoch + 1],

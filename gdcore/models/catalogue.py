@@ -1,7 +1,7 @@
 """The models. Each turns a row's inputs into a score, and says how to draw and describe itself."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from gdcore.data.labels import MAX_CLASSES
 from gdcore.errors import choose
 from gdcore.models.layers import identity, sigmoid, weigh, weigh_backward
 from gdcore.models.losses import CROSS_ENTROPY, SQUARED, SQUARED_SIGMOID, Loss
+from gdcore.models.network import Network
 from gdcore.models.softmax import SOFTMAX_CROSS_ENTROPY, softmax, weigh_each_class, weigh_each_class_backward
 
 
@@ -27,6 +28,7 @@ class Model:
     backward: Callable[[Array, Any, Array], Array] = weigh_backward  # (params, kept, slopes) -> the summed gradient
     activate: Callable[[Array], Array] = identity  # score -> prediction
     start: tuple[float, ...] | None = None  # None: zeros
+    network: Network | None = None  # if forward and backward are a network's
 
     bias: int | None = None  # which of a weighted sum's inputs is constant. With it, the others can be standardised.
     classes: int = 0  # the most that it tells apart; 0 if it predicts numbers
@@ -96,6 +98,21 @@ MODELS = {
     ),
 }
 OTHER_NAMES = {"logistic": "sigmoid"}
+
+
+def with_network(model: Model, network: Network, start: Array) -> Model:
+    """The same prediction and losses, of the scores of a network."""
+    return replace(
+        model,
+        parameters={},
+        inputs=identity,
+        forward=network.forward,
+        backward=network.backward,
+        start=tuple(start.tolist()),
+        network=network,
+        bias=None,
+        is_straight=False,
+    )
 
 
 def checked_names(model: str, loss: str | None) -> tuple[str, str]:

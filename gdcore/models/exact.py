@@ -1,6 +1,7 @@
 """The exact answer for a weighted sum, found without descent, so that a run can be judged against it."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -19,21 +20,27 @@ class Regression:
     row_loss: Loss
     inputs: Array
     y: Array
+    ridge: Array  # the sum of the squares of ridge @ params is added to the loss; with no rows, nothing is
 
     def scores(self, params: Array) -> Array:
         scores: Array = self.inputs.dot(params)
         return scores
 
     def loss(self, params: Array) -> float:
-        return float(self.row_loss.value(self.scores(params), self.y).mean())
+        penalty = np.square(self.ridge @ params.reshape(self.inputs.shape[1], -1)).sum()
+        return float(self.row_loss.value(self.scores(params), self.y).mean() + penalty)
 
     def gradient(self, params: Array) -> Array:
         total: Array = self.inputs.T.dot(self.row_loss.slope(self.scores(params), self.y)).ravel()
-        return total / len(self.y)
+        return total / len(self.y) + self.ridge_hessian @ params
 
     def hessian(self, params: Array) -> Array:
         weighted = self.inputs * np.sqrt(self.curvature(self.inputs.dot(params)))[:, None]
-        return weighted.T @ weighted / len(self.y)
+        return weighted.T @ weighted / len(self.y) + self.ridge_hessian
+
+    @cached_property
+    def ridge_hessian(self) -> Array:
+        return np.asarray(np.kron(2 * self.ridge.T @ self.ridge, np.eye(self.y[0].size)))
 
     def curvature(self, scores: Array) -> Array:
         return self.row_loss.curvature(scores) if self.row_loss.curvature else np.full_like(scores, np.nan)
@@ -41,6 +48,9 @@ class Regression:
     def theory(self) -> Theory:
         is_bowl = self.row_loss.is_quadratic
         reduced = triangle(np.column_stack([self.inputs, self.y]) if is_bowl else self.inputs)
+        steepest = self.curvature(np.zeros(1))  # a loss is most curved where every score is zero
+        ridge = np.sqrt(2 * len(self.y) / steepest) * self.ridge  # it acts like more rows, whose y is zero
+        reduced = np.vstack([reduced, np.pad(ridge, [(0, 0), (0, int(is_bowl))])])
         _, singular, axes = np.linalg.svd(reduced[:, : self.inputs.shape[1]], full_matrices=False)
         if is_bowl:
             optimum: Array | None = (solution := _least_squares(reduced))
@@ -49,7 +59,6 @@ class Regression:
             optimum, lowest = _search(self, singular, axes)
 
         rounding = 1e-12 * float(self.y.var()) + 1e-28 * float(self.y.mean()) ** 2  # matters when a fit is perfect
-        steepest = self.curvature(np.zeros(1))  # a loss is most curved where every score is zero
         row_sizes = np.einsum("ij,ij->i", self.inputs, self.inputs)
         return Theory(
             optimum,
@@ -67,7 +76,7 @@ class SoftmaxRegression(Regression):
         return weigh_each_class(params, self.inputs)[0]
 
     def hessian(self, params: Array) -> Array:
-        return softmax_hessian(params, self.inputs)
+        return softmax_hessian(params, self.inputs) + self.ridge_hessian
 
     def curvature(self, scores: Array) -> Array:
         """No row is more curved than this."""
@@ -86,7 +95,7 @@ def _search(regression: Regression, singular: Array, axes: Array) -> Best:
     """Newton's method is safest on orthonormal columns; `back` maps its answer to the real ones."""
     kept = singular > 1e-15 * singular[0]
     back = axes[kept].T / singular[kept] * np.sqrt(len(regression.y))
-    rounded = replace(regression, inputs=regression.inputs @ back)
+    rounded = replace(regression, inputs=regression.inputs @ back, ridge=regression.ridge @ back)
 
     relative = regression.row_loss.convex_relative
     convex = replace(rounded, row_loss=relative or rounded.row_loss)
@@ -95,7 +104,7 @@ def _search(regression: Regression, singular: Array, axes: Array) -> Best:
         tries = [_newton(rounded, params * steepness) for steepness in (1, 0.3, 4, 30)]
         params, arrived = min(tries, key=lambda end: rounded.loss(end[0]))
         step_loss = _best_step(rounded.inputs @ params, rounded.y)
-        if step_loss < rounded.loss(params) - 1e-13:
+        if step_loss < rounded.loss(params) - 1e-13 and not len(regression.ridge):
             return None, step_loss
         for _ in range(2 * arrived):  # its curvature leaves a term out, which costs the last few digits
             hessian = slopes_by_nudging(rounded.gradient, params)

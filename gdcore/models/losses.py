@@ -15,6 +15,10 @@ class Loss:
     value: Callable[[Array, Array], Array]
     slope: Callable[[Array, Array], Array]  # d value / dz
 
+    # For people to read, of the prediction [p] and the target [y].
+    formula: str = ""
+    slope_formula: str = ""
+
     # With a curvature, a linear model's optimum can be worked out without descent.
     curvature: Callable[[Array], Array] | None = None  # d slope / dz, less any term that could make it negative
     is_quadratic: bool = False
@@ -62,8 +66,23 @@ def squared_sigmoid_curvature(z: Array) -> Array:
     return 2 * cross_entropy_curvature(z) ** 2
 
 
-SQUARED = Loss("Squared error", squared, squared_slope, squared_curvature, is_quadratic=True)
-CROSS_ENTROPY = Loss("Cross-entropy", cross_entropy, cross_entropy_slope, cross_entropy_curvature)
+SQUARED = Loss(
+    "Squared error", squared, squared_slope, "([p] − [y])²", "2 × ([p] − [y])", squared_curvature, is_quadratic=True
+)
+CROSS_ENTROPY = Loss(
+    "Cross-entropy",
+    cross_entropy,
+    cross_entropy_slope,
+    "−[y] × ln([p]) − (1 − [y]) × ln(1 − [p])",
+    "[p] − [y]",
+    cross_entropy_curvature,
+)
 SQUARED_SIGMOID = Loss(
-    "Squared error", squared_sigmoid, squared_sigmoid_slope, squared_sigmoid_curvature, convex_relative=CROSS_ENTROPY
+    "Squared error",
+    squared_sigmoid,
+    squared_sigmoid_slope,
+    SQUARED.formula,
+    "2 × ([p] − [y]) × [p] × (1 − [p])",
+    squared_sigmoid_curvature,
+    convex_relative=CROSS_ENTROPY,
 )

@@ -48,4 +48,6 @@ def softmax_hessian(params: Array, inputs: Array) -> Array:
     return hessian
 
 
-SOFTMAX_CROSS_ENTROPY = Loss("Cross-entropy", softmax_cross_entropy, softmax_cross_entropy_slope)
+SOFTMAX_CROSS_ENTROPY = Loss(
+    "Cross-entropy", softmax_cross_entropy, softmax_cross_entropy_slope, slope_formula="[p] − [y]"
+)

@@ -2,13 +2,17 @@
 
 import streamlit as st
 
+from gdcore.charts.network.frames import Picture
 from gdcore.errors import Range
 from gdlab.experiments import Experiment, experiments
+from gdlab.setups import Sample
 from gdlab.state.address import Reader, within, write_settings
+from gdlab.state.network_address import write_network
 from gdlab.state.visit import visit
 from gdlab.views import playback, sidebar
 from gdlab.views.controls import shown
-from gdlab.views.shell import page
+from gdlab.views.network import playback as network
+from gdlab.views.shell import open_page
 
 
 def go(number: int) -> None:
@@ -23,11 +27,18 @@ def show_outcome(experiment: Experiment, prediction: str) -> None:
         st.info(f"**Not quite. The answer is “{' '.join(right)}”.** {experiment.explain()}")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         title = st.radio("Watch", list(experiment.runs), len(experiment.runs) - 1, horizontal=True)
-        lesson, settings = experiment.setup(title)
-        if st.button("Open this run in the lesson"):
-            visit().go_to(write_settings(lesson, settings))
-            st.switch_page(page("front"))
-    playback.show(playback.playback_of(lesson, settings), draggable=False)
+        source, settings = experiment.setup(title)
+        if st.button("Open this run"):
+            if isinstance(source, Sample):
+                open_page("network", write_network(source, settings))
+            open_page("front", write_settings(source, settings))
+    if isinstance(source, Sample):
+        made = network.trained(source, settings)
+        picture = Picture.usual(made.run)
+        network.show_player(made, network.drawn(made, picture))
+        playback.side_by_side(network.specs_of(made.run, picture), "learned", "network", "losses")
+    else:
+        playback.show(playback.playback_of(source, settings), draggable=False)
 
 
 def main() -> None:

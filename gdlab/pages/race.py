@@ -12,6 +12,7 @@ from gdcore.analysis.wording import number
 from gdcore.charts.colours import INK, RACERS
 from gdcore.charts.lesson import parameter_titles
 from gdcore.charts.race import LETTERS, animate_race, race_charts
+from gdcore.charts.sheet import slot
 from gdcore.descent import settings as limits
 from gdcore.descent.optimizers import OPTIMIZERS
 from gdcore.errors import InputError
@@ -135,7 +136,7 @@ def main() -> None:
         if note:
             st.warning(note, icon=":material/timer:")
     chips = "".join(chip(letter, racer.chosen_optimizer().title) for letter, racer in racers.items())
-    player.player(packed, f"<p class='status'><span>{player.value('taken', 0)} {AXES[axis]}</span>{chips}</p>")
+    player.player(packed, f"<p class='status'><span>{slot('taken', 0)} {AXES[axis]}</span>{chips}</p>")
     names = parameter_titles(lesson.objective(shared).model, shared.standardise)
     playback.side_by_side(specs(names, axis), "race_surface", "race_loss")
     st.radio(

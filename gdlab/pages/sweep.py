@@ -14,7 +14,7 @@ from gdlab.lessons import Lesson
 from gdlab.state.address import manual_rate, write_settings
 from gdlab.state.visit import visit
 from gdlab.views import playback, sidebar
-from gdlab.views.shell import page
+from gdlab.views.shell import open_page
 
 MAX_ROWS = 20_000
 MAX_EPOCHS = 60
@@ -42,8 +42,7 @@ def open_run(lesson: Lesson, settings: FitSettings, cells: list[Cell], rate: flo
     for cell in cells:
         if (cell.rate, cell.batch_size) == (rate, batch_size):
             own = replace(settings, rate=cell.rate, batch_size=cell.batch_size, seed=cell.seed)
-            visit().go_to(write_settings(lesson, own))
-            st.switch_page(page("front"))
+            open_page("front", write_settings(lesson, own))
 
 
 def describe(cells: list[Cell]) -> str:

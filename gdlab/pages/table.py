@@ -15,6 +15,7 @@ from gdlab.state.visit import visit
 from gdlab.tables import fit_settings, selected
 from gdlab.views import playback, result, sidebar
 from gdlab.views.controls import bound, shown
+from gdlab.views.shell import open_page
 from gdlab.views.table import reading, results, source
 from gdlab.views.table.reading import NEW_COLUMNS, NEW_DATA, X_KEYS
 from gdlab.views.text import literal
@@ -107,6 +108,11 @@ def show_fit(lesson: Lesson, selection: Selection) -> None:
             fit = visit().remember("table fit", lesson, lambda: lesson.train(lesson.defaults))
         results.show_coefficients(fit, lesson.test)
         results.show_descent(fit)
+        if st.button("Watch descent", icon=":material/hub:", help="On the Network page, where you can add neurons."):
+            open_page(
+                "network",
+                {"data": OWN_TABLE, **lesson.source, "holdout": lesson.source["holdout"] if lesson.test else "30"},
+            )
     results.show_checks(fit, lesson.test)
     rows, share = len(selection.data), int(lesson.source["holdout"]) / 100
     results.show_predictions(fit, selection, held_out_rows(rows, share, seed=0) if share else np.zeros(rows, bool))

@@ -12,6 +12,7 @@ import streamlit as st
 
 from gdcore.charts.animation import Animation
 from gdcore.charts.scene import Scene
+from gdcore.charts.sheet import Frames, Sheet
 
 SPEEDS = (1, 3, 10, 30, 60, 240)  # frames a second
 
@@ -25,16 +26,26 @@ class Packed:
 
 
 def pack(animation: Animation) -> Packed:
-    arrays = animation.frames | {"lossGrid": animation.loss_grid}
     header = {
         "id": uuid.uuid4().hex,
         "count": len(animation),
         "speeds": SPEEDS,
         "speed": next((speed for speed in SPEEDS if len(animation) / speed < 21), SPEEDS[-1]),
         "scene": animation.scene,
-        "arrays": [(name, array.dtype.name, array.nbytes, *array.shape[1:]) for name, array in arrays.items()],
     }
-    return Packed(json.dumps(header, separators=(",", ":")), b"".join(array.tobytes() for array in arrays.values()))
+    return _packed(
+        header, animation.frames | ({} if animation.loss_grid is None else {"lossGrid": animation.loss_grid})
+    )
+
+
+def pack_sheet(html: str, sheet: Sheet) -> Packed:
+    return _packed({"html": html}, sheet.own)
+
+
+def _packed(header: dict[str, Any], arrays: Frames) -> Packed:
+    layout = [(name, array.dtype.name, array.nbytes, *array.shape[1:]) for name, array in arrays.items()]
+    text = json.dumps(header | {"arrays": layout}, separators=(",", ":"))
+    return Packed(text, b"".join(array.tobytes() for array in arrays.values()))
 
 
 def player(
@@ -43,10 +54,10 @@ def player(
     marks: Scene | None = None,
     on_drag: Callable[[list[float]], None] | None = None,
 ) -> None:
-    """Playback controls above `status`, which is HTML with `value` slots. `marks` are added to the scene."""
+    """Playback controls above `status`, which is HTML with slots. `marks` are added to the scene."""
 
     def dropped() -> None:
-        if on_drag and (point := st.session_state["player"].get("dropped")):
+        if on_drag and (point := st.session_state.get("player", {}).get("dropped")):
             on_drag(point)
 
     options = {"controls": _file("controls.html"), "html": status, "marks": marks, "draggable": on_drag is not None}
@@ -55,14 +66,9 @@ def player(
         _mount()(key="player", data=data, on_dropped_change=dropped)
 
 
-def readout(html: str) -> None:
-    """HTML whose `value` slots follow the frame."""
-    _mount()(key="readout", data={"html": html})
-
-
-def value(name: str, digits: int = 4) -> str:
-    """A slot for one number of the frame; 0 digits for a count."""
-    return f'<span class="value" data-name="{name}" data-digits="{digits}"></span>'
+def readout(packed: Packed, key: str = "readout") -> None:
+    """A sheet, whose slots follow the frame."""
+    _mount()(key=key, data=f"[{{}},{packed.header}]\0".encode() + packed.arrays)
 
 
 def _mount() -> Callable[..., Any]:

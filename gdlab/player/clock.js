@@ -1,18 +1,21 @@
 // The clock: decides which frame is shown, and announces it to the charts and readouts.
 
-const ARRAYS = { float64: Float64Array, float32: Float32Array, uint32: Uint32Array, uint16: Uint16Array };
+const ARRAYS = {
+  float64: Float64Array, float32: Float32Array, uint32: Uint32Array, uint16: Uint16Array, uint8: Uint8Array,
+  int16: Int16Array, int8: Int8Array,
+};
 
 // The bytes are JSON, a zero, then the arrays. Each array becomes a function from a row number to that row.
 function unpack(bytes) {
   let at = bytes.indexOf(0);
-  const [options, animation] = JSON.parse(new TextDecoder().decode(bytes.subarray(0, at++)));
+  const [options, header] = JSON.parse(new TextDecoder().decode(bytes.subarray(0, at++)));
   const columns = {};
-  for (const [name, type, size, width] of animation.arrays) {
+  for (const [name, type, size, width] of header.arrays) {
     const values = new ARRAYS[type](bytes.slice(at, (at += size)).buffer);
     columns[name] = (row) => (width ? Array.from(values.subarray(row * width, (row + 1) * width)) : values[row]);
   }
   const { lossGrid, ...frames } = columns;
-  return { ...options, animation: { ...animation, frames, lossGrid } };
+  return { ...options, ...header, frames, lossGrid };
 }
 
 // A chart's parameter is bound to an element's `value`, and reads it again on this event.
@@ -26,7 +29,7 @@ class Clock {
     const [play, back, forward, epoch, speed, step] = ["play", "back", "forward", "epoch", "speed", "step"].map((id) =>
       root.querySelector(`#${id}`),
     );
-    Object.assign(this, { button: play, speed, scrubber: step });
+    Object.assign(this, { button: play, back, forward, speed, scrubber: step });
     play.onclick = () => (this.request ? this.pause() : this.play());
     back.onclick = () => this.jump(this.index - 1);
     forward.onclick = () => this.jump(this.index + 1);
@@ -39,17 +42,28 @@ class Clock {
     this.id = animation.id;
     this.last = this.scrubber.max = animation.count - 1;
     this.columns = animation.frames;
-    this.speed.replaceChildren(...animation.speeds.map((speed) => new Option(`${speed} step${speed > 1 ? "s" : ""}/s`, speed)));
+    const unit = this.columns.taken(this.last) > this.last ? "frame" : "step"; // a long run skips steps
+    this.speed.replaceChildren(...animation.speeds.map((speed) => new Option(`${speed} ${unit}${speed > 1 ? "s" : ""}/s`, speed)));
     this.speed.value = this.chosenSpeed ?? animation.speed;
     this.jump(0);
   }
 
   show(index) {
     this.index = this.scrubber.value = Math.max(0, Math.min(this.last, index));
-    const frame = { ended: this.index === this.last };
+    const frame = { index: this.index, ended: this.index === this.last };
     for (const name in this.columns) frame[name] = this.columns[name](this.index);
     this.scrubber.setAttribute("aria-valuetext", `${frame.taken} of ${this.columns.taken(this.last)}`);
+    this.label(this.back, -1, "−", "back");
+    this.label(this.forward, 1, "+", "forward");
     announce(document.body, "gd-frame", frame);
+  }
+
+  // A button says how many steps it goes.
+  label(button, frames, sign, way) {
+    const steps = Math.round(Math.abs(this.columns.taken(this.index + frames) - this.columns.taken(this.index))) || 1;
+    if (button.firstChild.data === sign + steps) return;
+    button.firstChild.data = sign + steps;
+    button.title = button.ariaLabel = `${steps > 1 ? `${steps} steps` : "One step"} ${way}`;
   }
 
   jump(index) {

@@ -1,36 +1,37 @@
 // Streamlit calls this on mounting, and again whenever Python sends new data.
 
+// To that many digits, but never within the whole part of an ordinary number. sheet.py counts on this.
 function written(value, digits, bracketed) {
   if (value === undefined) return "…";
+  if (!Number.isFinite(value)) return "too large";
   if (!digits) return value.toLocaleString("en");
-  const short = Number(Math.abs(value).toPrecision(digits));
-  const text = short && (short < 1e-4 || short >= 1e7) ? short.toExponential() : String(short);
+  const size = Math.abs(value);
+  const short = size < 1e7 && size >= 10 ** digits ? Math.round(size) : Number(size.toPrecision(digits));
+  const text = short && (short < 1e-4 || short >= 1e7) ? short.toExponential().replace("+", "") : String(short);
   return value < 0 ? (bracketed ? `(−${text})` : `−${text}`) : text;
 }
 
 function fill(root) {
   const frame = document.body.value ?? {};
-  root.toggleAttribute("data-ended", Boolean(frame.ended));
-  root.toggleAttribute("data-newton", Boolean(frame.newton));
-  root.toggleAttribute("data-dragging", Boolean(frame.dragging));
+  const number = (name) => root.player.own[name]?.(frame.index) ?? frame[name];
+  for (const state of ["ended", "newton", "dragging"]) root.toggleAttribute(`data-${state}`, Boolean(frame[state]));
   for (const slot of root.querySelectorAll(".value")) {
     const { name, digits } = slot.dataset;
-    const text = written(frame[name], Number(digits), slot.parentElement.classList.contains("operand"));
-    const rough = frame.dragging && name === "loss"; // looked up in a coarse grid
-    const shown = rough ? `≈ ${written(frame.loss, 2)}` : text;
+    const text = written(number(name), isNaN(digits) ? (number(digits) ?? 4) : Number(digits), slot.matches(".bracketed"));
+    const shown = frame.dragging && name === "loss" ? `≈ ${written(frame.loss, 2)}` : text; // from a coarse grid
     if (!slot.firstChild) slot.append(shown);
     else if (slot.firstChild.data !== shown) slot.firstChild.data = shown; // a new node would have styles worked out again
   }
 }
 
 export default function ({ parentElement, data: sent, setTriggerValue }) {
-  const data = sent instanceof Uint8Array ? unpack(sent) : sent; // a player, or only a readout
+  const data = unpack(sent); // a player, or only a readout
   const root = parentElement.querySelector(".root");
   if (!root.player) {
     root.player = { stop: new AbortController() };
     const { signal } = root.player.stop;
     document.body.addEventListener("gd-frame", () => fill(root), { signal });
-    if (data.animation) {
+    if (data.scene) {
       root.innerHTML = data.controls + "<div></div>";
       root.player.clock = new Clock(root);
       followPointer(root.player, signal);
@@ -38,12 +39,13 @@ export default function ({ parentElement, data: sent, setTriggerValue }) {
   }
 
   const { player } = root;
+  player.own = data.scene ? {} : data.frames;
   root.lastElementChild.innerHTML = data.html;
-  if (data.animation) {
-    Object.assign(player, { draggable: data.draggable, lossGrid: data.animation.lossGrid });
+  if (data.scene) {
+    Object.assign(player, { draggable: data.draggable, lossGrid: data.lossGrid });
     player.drop = (point) => setTriggerValue("dropped", point);
-    announce(document.head, "gd-scene", { ...data.animation.scene, ...data.marks });
-    if (player.clock.id !== data.animation.id) player.clock.load(data.animation);
+    announce(document.head, "gd-scene", { ...data.scene, ...data.marks });
+    if (player.clock.id !== data.id) player.clock.load(data);
   }
   fill(root);
 

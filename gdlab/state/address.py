@@ -1,6 +1,5 @@
 """The table of settings that a link can hold, and the defaults for those it leaves out."""
 
-import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -22,8 +21,8 @@ START_KEYS = tuple(name for model in MODELS.values() for name in model.parameter
 RACE_KEYS = tuple(f"run{k}" for k in range(1, 7))
 NEW_LANDSCAPE = ("rate", *START_KEYS, *RACE_KEYS)  # these mean something else on another landscape
 KEYS = {"data", "model", "loss", "optimizer", "batch", "epochs", "seed", "standardise", "axis", *NEW_LANDSCAPE}
-KEYS |= {"file", "sheet", "encoding", "header", "out", "in", "decimal", "dates"}  # how an upload was read
-KEYS |= {"x", *(f"x{k}" for k in range(2, 51)), "y", "kind", "one", "holdout"}  # and what was chosen from it
+TABLE_KEYS = {"file", "sheet", "encoding", "header", "out", "in", "decimal", "dates"}  # how an upload was read
+TABLE_KEYS |= {"x", *(f"x{k}" for k in range(2, 51)), "y", "kind", "one", "holdout"}  # and what was chosen from it
 
 
 def one_of(names: Iterable[str], other_names: Mapping[str, str] | None = None) -> Callable[[str], str]:
@@ -52,6 +51,10 @@ def within(allowed: Range) -> Callable[[str], Any]:
     return parse
 
 
+def on_or_off(text: str) -> bool:
+    return one_of(("on", "off"))(text) == "on"
+
+
 def parse_rate(text: str) -> float | None:
     return None if text.strip().lower() == "auto" else float(within(limits.RATE)(text))
 
@@ -71,15 +74,18 @@ class Reader:
                 self.notes.append(f"The link's {key} ({self.address[key][:40]}) was replaced by the default: {error}")
         return default
 
+    def note_unknown(self, known: set[str]) -> None:
+        if unknown := [key[:40] for key in self.address if key not in known]:
+            self.notes.append(f"The link's {', '.join(unknown[:5])} is not a setting, and was ignored.")
+
 
 def read_settings(read: Reader, lesson: Lesson) -> FitSettings:
     """Earlier settings decide the defaults of later ones."""
     usual, data = lesson.defaults, lesson.data
-    if unknown := [key[:40] for key in read.address if key not in KEYS]:
-        read.notes.append(f"The link's {', '.join(unknown[:5])} is not a setting, and was ignored.")
-    model = read.get("model", one_of(suitable_models(lesson), OTHER_NAMES), usual.model)
+    read.note_unknown(KEYS | TABLE_KEYS)
+    model = read.get("model", one_of(lesson.models, OTHER_NAMES), usual.model)
     loss = read.get("loss", one_of(MODELS[model].losses), usual.loss if model == usual.model else None)
-    standardise = read.get("standardise", one_of(("on", "off")), "on" if usual.standardise else "off") == "on"
+    standardise = read.get("standardise", on_or_off, usual.standardise)
     optimizer = read.get("optimizer", one_of(OPTIMIZERS), usual.optimizer)
     chosen = replace(usual, model=model, loss=loss, standardise=standardise, optimizer=optimizer)
 
@@ -127,17 +133,6 @@ def as_linked(lesson: Lesson, settings: FitSettings) -> FitSettings:
 def as_text(value: object) -> str:
     """Floats keep every digit, and lose the plus sign, which an address would turn into a space."""
     return repr(float(value)).removesuffix(".0").replace("+", "") if isinstance(value, float) else str(value)
-
-
-def suitable_models(lesson: Lesson) -> list[str]:
-    y = lesson.data.y
-    return [
-        name
-        for name, model in MODELS.items()
-        if len(model.parameters) == 2
-        and lesson.data.is_within(*model.y_range)
-        and not (y[0] in model.y_range and math.isclose(y.min(), y.max()))
-    ]
 
 
 def manual_rate(lesson: Lesson, settings: FitSettings) -> float:

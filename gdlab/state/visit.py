@@ -18,6 +18,8 @@ DOUBLE_CLICK = 0.5  # seconds
 class Visit:
     address: Address = field(default_factory=dict)  # the settings, as text
     published: Address | None = None  # what the browser's address bar was last told; None just after a change
+    section: str = "lesson"  # pages that share their settings
+    put_aside: dict[str, Address] = field(default_factory=dict)  # the other sections' settings
     own: Belongings = field(default_factory=Belongings)
     is_new: bool = True  # until it has belongings, or has asked for earlier ones
     taken_files: set[str] = field(default_factory=set)  # by Streamlit's ids
@@ -40,6 +42,11 @@ class Visit:
         if time.monotonic() > self.last_removal + DOUBLE_CLICK:
             self.last_removal = time.monotonic()
             action()
+
+    def enter(self, section: str) -> None:
+        if section != self.section:
+            self.put_aside[self.section] = self.address
+            self.section, self.address, self.published = section, self.put_aside.get(section, {}), {}
 
     def go_to(self, address: Address) -> None:
         self.address, self.published = address, None

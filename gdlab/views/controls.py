@@ -8,7 +8,11 @@ import streamlit as st
 
 from gdcore.analysis.sweep import round_numbers
 from gdcore.analysis.wording import rounded
-from gdcore.descent.settings import RATE
+from gdcore.descent.optimizers import OPTIMIZERS
+from gdcore.descent.schedules import SCHEDULES
+from gdcore.descent.settings import RATE, SEED
+from gdcore.models.catalogue import Model
+from gdlab.state.address import EPOCHS
 from gdlab.state.visit import visit
 
 
@@ -20,7 +24,59 @@ def bound(key: str, value: object, resets: tuple[str, ...] = (), text: Callable[
 def shown(key: str, value: object, on_change: Callable[[Any], None]) -> Any:
     """Keyword arguments that make a widget show `value`, and report a new one."""
     st.session_state[key] = value  # even if unchanged: a new page or new limits would show the widget's default
-    return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
+    return {"key": key, "on_change": lambda: on_change(st.session_state.get(key, value))}
+
+
+def rate(value: float, stable: float, is_automatic: bool = False) -> None:
+    st.select_slider(
+        "Learning rate",
+        rate_options(value, stable),
+        format_func=lambda option: "automatic" if option == value and is_automatic else f"{option:.10g}",
+        help="How long each step is, on a log scale. Too small crawls; too large overshoots.",
+        **bound("rate", value),
+    )
+
+
+def batch_size(value: int, rows: int) -> None:
+    about = f"How many of the {rows:,} rows each step looks at. Fewer is cheaper, but noisier."
+    st.number_input("Batch size", min_value=1, help=about, **bound("batch", value))
+
+
+def epochs(value: int) -> None:
+    about = "How many times descent passes through all the rows."
+    st.number_input("Epochs", 1, int(EPOCHS.high), help=about, **bound("epochs", value))
+
+
+def loss(model: Model, value: str | None) -> None:
+    st.selectbox(
+        "Loss",
+        list(model.losses),
+        format_func=lambda name: model.losses[name].title,
+        help="How errors are scored. Cross-entropy, for classes, punishes confident mistakes and has no plateau.",
+        **bound("loss", value),
+    )
+
+
+def optimizer(value: str, resets: tuple[str, ...] = ()) -> None:
+    st.selectbox(
+        "Optimizer",
+        list(OPTIMIZERS),
+        format_func=lambda name: OPTIMIZERS[name].title,
+        help="How a gradient becomes a step. " + " ".join(f"{o.title} {o.idea}." for o in OPTIMIZERS.values()),
+        **bound("optimizer", value, resets),
+    )
+
+
+def schedule(value: str | None) -> None:
+    about = "How the rate falls during the run. Step halves it after each quarter, inverse ends at a fifth, and cosine "
+    about += "at zero."
+    st.selectbox("Schedule", list(SCHEDULES), format_func=str.capitalize, help=about, **bound("schedule", value))
+
+
+def seed(value: int, about: str) -> None:
+    st.number_input(
+        "Seed", 0, int(SEED.high), help=f"{about} The same seed gives the same run.", **bound("seed", value)
+    )
 
 
 def rate_options(rate: float, stable: float) -> list[float]:

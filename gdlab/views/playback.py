@@ -9,6 +9,7 @@ from typing import Any
 import streamlit as st
 
 from gdcore.charts.animation import MAX_FRAMES, animate
+from gdcore.charts.arithmetic import status_line, step_sums
 from gdcore.charts.scene import MAX_HIGHLIGHTED, MAX_POINTS, Scene, data_url
 from gdcore.models.catalogue import Model
 from gdcore.models.fitting import FitSettings
@@ -17,7 +18,6 @@ from gdlab import player
 from gdlab.lessons import Lesson
 from gdlab.server.budget import affordable, taking_turns
 from gdlab.state.visit import visit
-from gdlab.views.arithmetic import status_line, step_sums
 
 Spec = dict[str, Any]
 
@@ -29,6 +29,7 @@ class Playback:
     lesson: Lesson
     run: Fit
     packed: player.Packed
+    sums: player.Packed
     exact_loss: bool
     note: str  # if it had to be cut short
 
@@ -39,7 +40,8 @@ def playback_of(lesson: Lesson, settings: FitSettings) -> Playback:
         within_budget, note = affordable(settings, len(lesson.data))
         run = lesson.train(within_budget)
         animation = animate(run, lesson.landscape(settings), lesson.home_for(settings), lesson.test)
-        return Playback(lesson, run, player.pack(animation), animation.exact_loss, note)
+        sums = player.pack_sheet(*step_sums(run, animation.frames))
+        return Playback(lesson, run, player.pack(animation), sums, animation.exact_loss, note)
 
     with slow_work("Descending", len(lesson.data) > 20_000):
         return visit().remember("playback", (lesson, settings), compute)
@@ -79,7 +81,7 @@ def show(played: Playback, photo_marks: Sequence[tuple[int, float]] = (), dragga
     )
     side_by_side(specs, "fit", "surface")
     st.caption(_reading_guide(run, lesson.hint))
-    player.readout(step_sums(run))
+    player.readout(played.sums)
     side_by_side(specs, "loss", "panel0", "panel1")
 
     notes = [
@@ -109,10 +111,15 @@ def _reading_guide(run: Fit, hint: str) -> str:
     return text
 
 
-def side_by_side(specs: dict[str, Spec], *names: str) -> None:
+def side_by_side(specs: dict[str, Spec], *names: str, widths: Sequence[int] = ()) -> None:
     """Charts in columns, which stack on a phone."""
-    for name, column in zip(names, st.columns(len(names), gap="medium"), strict=True):
-        column.container(key=f"chart-{name}").vega_lite_chart(spec=specs[name], width="stretch")
+    for name, column in zip(names, st.columns(widths or len(names), gap="medium"), strict=True):
+        with column:
+            chart(specs, name)
+
+
+def chart(specs: dict[str, Spec], name: str) -> None:
+    st.container(key=f"chart-{name}").vega_lite_chart(spec=specs[name], width="stretch")
 
 
 @lru_cache(maxsize=64)

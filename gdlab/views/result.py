@@ -1,5 +1,7 @@
 """Where a run ended: its diagnosis and cure, its formula beside the exact one, and ways to hand it in."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from gdcore.analysis import export
@@ -12,7 +14,7 @@ from gdcore.data.dataset import Dataset
 from gdcore.models.fitting import FitSettings
 from gdcore.run import Fit
 from gdlab.server.budget import affordable
-from gdlab.state.address import as_linked, write_settings
+from gdlab.state.address import RACE_KEYS, Address, as_linked, write_settings
 from gdlab.state.visit import visit
 from gdlab.views.downloads import csv_button
 from gdlab.views.playback import Playback, slow_work
@@ -20,17 +22,30 @@ from gdlab.views.text import literal
 
 
 def show_diagnosis(played: Playback) -> None:
-    diagnosis = diagnose(played.run)
-    if diagnosis.is_healthy:
-        st.success(diagnosis.sentence)
+    lesson, diagnosis = played.lesson, diagnose(played.run)
+
+    def within_budget(settings: FitSettings) -> Fit:
+        return lesson.train(as_linked(lesson, affordable(settings, len(lesson.data))[0]))
+
+    def cure() -> Address | None:
+        cured = find_cure(played.run, within_budget)
+        return write_settings(lesson, cured.settings) if cured else None
+
+    show_verdict(diagnosis.sentence, diagnosis.is_healthy, cure)
+
+
+def show_verdict(sentence: str, is_healthy: bool, cure: Callable[[], Address | None]) -> None:
+    """`cure` looks for settings that are seen to work."""
+    if is_healthy:
+        st.success(sentence)
     else:
-        message, action = st.columns([5, 1], vertical_alignment="center")
-        message.warning(diagnosis.sentence)
+        message, action = st.columns([6, 1], vertical_alignment="center")
+        message.warning(sentence)
         if action.button("Cure it", help="Try small changes, and apply one that works."):
-            _cure(played)
+            _apply(cure)
     cured_address, changes = st.session_state.get("cure", ({}, ""))
-    if cured_address == write_settings(played.lesson, played.run.settings):
-        st.info(literal(f"Cured, and checked by running it. Changed: {changes}."), icon=":material/healing:")
+    if cured_address == visit().address:
+        st.info(literal(f"Checked by running it. The cure changed {changes}."), icon=":material/healing:")
 
 
 def show_result(played: Playback) -> None:
@@ -60,14 +75,18 @@ def show_result(played: Playback) -> None:
     table.markdown("\n".join(f"| {' | '.join(line)} |" for line in lines))
     words.markdown(" ".join(facts))
 
+    offer_downloads(lambda: export.steps_csv(run), lambda: script(run))
+
+
+def offer_downloads(steps: Callable[[], str], numpy_script: Callable[[], str]) -> None:
     with st.expander("Hand it in", icon=":material/download:"):
         st.markdown(
             "This page's address replays the run exactly. To save a chart as a picture, point at it or tap it, and "
             "choose **Download as PNG** above it."
         )
         with st.container(horizontal=True):
-            csv_button("Every step (CSV)", lambda: export.steps_csv(run), "steps.csv")
-            st.download_button("NumPy script", lambda: script(run), "descent.py", "text/x-python", on_click="ignore")
+            csv_button("Every step (CSV)", steps, "steps.csv")
+            st.download_button("NumPy script", numpy_script, "descent.py", "text/x-python", on_click="ignore")
 
 
 def _score(run: Fit, title: str, data: Dataset) -> str:
@@ -91,19 +110,15 @@ def _valley(run: Fit) -> str:
     return text
 
 
-def _cure(played: Playback) -> None:
-    def within_budget(settings: FitSettings) -> Fit:
-        return played.lesson.train(as_linked(played.lesson, affordable(settings, len(played.lesson.data))[0]))
-
+def _apply(cure: Callable[[], Address | None]) -> None:
     with slow_work("Trying cures"):
-        cured = find_cure(played.run, within_budget)
-    if cured is None:
-        st.error("No change that was tried reaches the lowest loss on this data.")
+        after = cure()
+    if after is None:
+        st.error("No change that was tried cures it on this data.")
         return
-    before, after = visit().address, write_settings(played.lesson, cured.settings)
-    changes = ", ".join(
-        f"{key} from {before.get(key)} to {new}" for key, new in after.items() if new != before.get(key)
-    )
-    st.session_state["cure"] = after, changes
+    before = visit().address
+    changed = [key for key in before | after if before.get(key) != after.get(key) and key not in RACE_KEYS]
+    changes = (f"{key} from {before.get(key, 'its default')} to {after.get(key, 'its default')}" for key in changed)
+    st.session_state["cure"] = after, ", ".join(changes)
     visit().go_to(after)
     st.rerun()

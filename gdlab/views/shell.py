@@ -2,17 +2,21 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import NoReturn
 
 import streamlit as st
 
 from gdlab.server import housekeeping
+from gdlab.state.address import Address
 from gdlab.state.keeper import keep
+from gdlab.state.visit import visit
 
 FOLDER = Path(__file__).parent.parent / "pages"
 PAGES = {  # by file name and address
     "experiments": ("Experiments", "science"),
     "race": ("Race", "flag"),
     "sweep": ("Sweep", "grid_on"),
+    "network": ("Network", "hub"),
     "table": ("Your table", "table"),
     "photos": ("Photos", "photo_library"),
     "teach": ("Teach", "add_a_photo"),
@@ -26,6 +30,18 @@ def page(name: str) -> st.Page:
     return found
 
 
+def open_page(name: str, address: Address | None = None) -> NoReturn:
+    """Go there, with these settings or with those that it had."""
+    visit().enter(_section(name))
+    if address is not None:
+        visit().go_to(address)
+    st.switch_page(page(name))
+
+
+def _section(name: str) -> str:
+    return "network" if name == "network" else "lesson"
+
+
 def run(front_page: Callable[[], None]) -> None:
     housekeeping.start()
     st.set_page_config(page_title="Gradient Descent Lab", page_icon="🍎", layout="wide")
@@ -37,4 +53,5 @@ def run(front_page: Callable[[], None]) -> None:
     st.html(STYLE)
     with st.container(key="keeper-place"):
         keep()
+    visit().enter(_section(chosen.url_path))
     chosen.run()

@@ -6,15 +6,14 @@ import numpy as np
 import streamlit as st
 
 from gdcore.analysis.cure import stable_rate
-from gdcore.descent.optimizers import OPTIMIZERS
-from gdcore.descent.settings import SEED
 from gdcore.models.catalogue import MODELS
 from gdcore.models.fitting import FitSettings
 from gdlab.lessons import FRUITS, OWN_PHOTOS, OWN_TABLE, Lesson, built_in
 from gdlab.state import address
 from gdlab.state.address import NEW_LANDSCAPE, RACE_KEYS, Address, Reader, one_of
 from gdlab.state.visit import visit
-from gdlab.views.controls import bound, rate_options, shown, slider_range
+from gdlab.views import controls
+from gdlab.views.controls import bound, shown, slider_range
 from gdlab.views.shell import page
 from gdlab.views.text import literal
 
@@ -66,10 +65,9 @@ def choose_settings(lesson: Lesson, without: tuple[str, ...] = (), extras: Extra
     show_notes(read)
 
     with st.sidebar:
-        models = address.suitable_models(lesson)
         st.selectbox(
             "Model",
-            models,
+            lesson.models,
             format_func=lambda name: MODELS[name].title,
             help="The shape of the curve. The sigmoid is offered when every y is from 0 to 1.",
             **bound("model", settings.model, resets=("loss", *NEW_LANDSCAPE)),
@@ -105,27 +103,10 @@ def _start(lesson: Lesson, settings: FitSettings) -> None:
 def _descent(lesson: Lesson, settings: FitSettings, without: tuple[str, ...]) -> None:
     if "rate" not in without:
         rate = settings.rate or address.manual_rate(lesson, settings)
-        st.select_slider(
-            "Learning rate",
-            rate_options(rate, stable_rate(lesson.objective(settings))),
-            format_func=lambda value: "automatic" if value == rate and not settings.rate else f"{value:.10g}",
-            help="How long each step is, on a log scale. Too small crawls; too large overshoots.",
-            **bound("rate", rate),
-        )
+        controls.rate(rate, stable_rate(lesson.objective(settings)), is_automatic=not settings.rate)
     if "batch" not in without:
-        st.number_input(
-            "Batch size",
-            min_value=1,
-            help=f"How many of the {len(lesson.data):,} rows each step looks at. Fewer is cheaper, but noisier.",
-            **bound("batch", settings.batch_size),
-        )
-    st.number_input(
-        "Epochs",
-        min_value=1,
-        max_value=int(address.EPOCHS.high),
-        help="How many times descent passes through all the rows.",
-        **bound("epochs", settings.epochs),
-    )
+        controls.batch_size(settings.batch_size, len(lesson.data))
+    controls.epochs(settings.epochs)
 
 
 def _rare(lesson: Lesson, settings: FitSettings, without: tuple[str, ...]) -> None:
@@ -145,26 +126,7 @@ def _rare(lesson: Lesson, settings: FitSettings, without: tuple[str, ...]) -> No
                 lambda on: visit().change("rate", "auto" if on else address.manual_rate(lesson, settings)),
             ),
         )
-    losses = MODELS[settings.model].losses
-    st.selectbox(
-        "Loss",
-        list(losses),
-        format_func=lambda name: losses[name].title,
-        help="How errors are scored. Cross-entropy, for the sigmoid, punishes confident mistakes and has no plateau.",
-        **bound("loss", settings.loss),
-    )
+    controls.loss(MODELS[settings.model], settings.loss)
     if "optimizer" not in without:
-        st.selectbox(
-            "Optimizer",
-            list(OPTIMIZERS),
-            format_func=lambda name: OPTIMIZERS[name].title,
-            help="How a gradient becomes a step. " + " ".join(f"{o.title} {o.idea}." for o in OPTIMIZERS.values()),
-            **bound("optimizer", settings.optimizer),
-        )
-    st.number_input(
-        "Seed",
-        min_value=0,
-        max_value=int(SEED.high),
-        help="Decides the shuffling into batches. The same seed gives the same run.",
-        **bound("seed", settings.seed),
-    )
+        controls.optimizer(str(settings.optimizer))
+    controls.seed(settings.seed, "Decides the shuffling into batches.")

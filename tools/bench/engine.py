@@ -8,11 +8,12 @@ import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 from PIL import Image
 from sklearn.linear_model import LogisticRegression, SGDRegressor
-from sklearn.neural_network import MLPRegressor
+from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 import gdcore
 from gdcore.analysis.sweep import at_rates
@@ -22,9 +23,9 @@ from gdcore.photos.fruit import fruit_verdict
 from gdcore.photos.photo import Photo
 from gdlab import ASSETS, player
 from gdlab.lessons import Lesson, built_in
+from gdlab.patterns import PATTERNS
 from gdlab.server.budget import affordable
 from gdlab.server.networks import FOR_FRUIT, FOR_TEACHING
-from gdlab.state.address import suitable_models
 from tools import augment
 from tools.bench import compare, inputs, medians, report
 from tools.public import PUBLIC, cartons
@@ -72,6 +73,18 @@ def many_columns() -> None:
     ours, usual, newton = medians(lambda: gdcore.fit(x, y, "sigmoid").status, *jobs, repeats=3)
     compare("`fit`, sigmoid, 100,000 rows of 20 unscaled columns; `LogisticRegression`", (ours, usual), target=3)
     compare("the same; its `newton-cholesky` solver", (ours, newton))
+
+
+def network(hidden: tuple[int, ...], rows: int, batch: int, epochs: int) -> None:
+    data = PATTERNS["Spiral"].data(rows, noise=2, seed=int(time.time()))
+    same: dict[str, Any] = dict(activation="tanh", batch_size=batch)
+    peer = MLPClassifier(hidden, alpha=0, learning_rate_init=0.02, max_iter=epochs, n_iter_no_change=epochs, **same)
+    same |= dict(hidden=hidden, optimizer="adam", learning_rate=0.02, epochs=epochs)
+    times = medians(
+        lambda: gdcore.fit(data.x, data.y, "sigmoid", **same).status, partial(peer.fit, data.x, data.y), repeats=5
+    )
+    shape = "-".join(map(str, (2, *hidden, 1)))
+    compare(f"`fit`, {shape} network, {rows:,} rows, batch {batch}; `MLPClassifier`", times, target=3)
 
 
 def growth() -> None:
@@ -128,7 +141,7 @@ def heaviest_rerun() -> None:
             replace(lesson.defaults, model=model, loss="squared", optimizer="adam", batch_size=size, epochs=20_000),
         )
         for lesson in built_in().values()
-        for model, size in itertools.product(suitable_models(lesson), (1, 10, 90, 300, 5000))
+        for model, size in itertools.product(lesson.models, (1, 10, 90, 300, 5000))
     ]
     slowest, largest = max(work(*case) for case in cases), max(peak_mb(partial(work, *case)) for case in cases)
     report(f"heaviest of {len(cases)} extreme settings on built-in data", f"{slowest:.2f} s, {largest:.0f} MB")
@@ -145,6 +158,9 @@ def measure() -> None:
     ):
         fitting(*case)
     many_columns()
+    network((8, 8), 400, 40, 300)
+    network((8, 8, 8, 8), 400, 10, 50)
+    network((64, 64), 20_000, 200, 5)
     growth()
     sweeping()
     pictures("a generated 12-megapixel JPEG", inputs.photo(4032, 3024))

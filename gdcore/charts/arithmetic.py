@@ -1,0 +1,79 @@
+"""The arithmetic of a step, and the words around it. The player fills the numbers in."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gdcore.arrays import Indices
+from gdcore.charts.sheet import Frames, Sheet, in_words, renamed, slot
+from gdcore.descent.landing import NEWTON
+from gdcore.descent.optimizers import Optimizer
+from gdcore.run import Fit, Run
+
+NEWTON_RULE = "Newton's method: new = old − rate × direction, which is the gradient divided by the curvature"
+
+
+def step_numbers(run: Run, shown: Indices, parameters: Sequence[int]) -> Frames:
+    """For the step after each of `shown`, along some parameters, which are numbered from 0 in the names."""
+    following, rates = np.append(shown[:-1] + 1, shown[-1]), run.epoch_rate[run.epoch_after(run.steps[shown])]
+    numbers = {"p": run.points[shown], "new": run.points[following]}
+    numbers["gradient"] = np.vstack([run.gradients[shown[:-1]], run.objective.gradient(run.end)])
+    if any(optimizer.direction == "[direction]" for optimizer in set(run.epoch_optimizer)):
+        numbers["direction"] = (numbers["p"] - numbers["new"]) / rates[:, None]
+    memories, zeros = [{}, *run.memories], np.zeros_like(run.end)
+    for name in run.epoch_optimizer[0].equations:
+        for prefix, positions in (("old ", shown), ("", following)):
+            numbers[prefix + name] = np.array([zeros + memories[k].get(name, 0) for k in positions])
+    columns = {f"{name}{axis}": values[:, k] for name, values in numbers.items() for axis, k in enumerate(parameters)}
+    return columns | {"rate": rates}
+
+
+def step_lines(sheet: Sheet, optimizer: Optimizer, axis: int, name: str, with_words: bool = False) -> list[str]:
+    """How one parameter's memory and value change."""
+    lines = [
+        f"{own} = {f'{in_words(how)} = ' * with_words}{sheet.worked(renamed(how, axis), f'[{own}{axis}]')}"
+        for own, how in optimizer.equations.items()
+    ]
+    words = f"old − rate × {in_words(optimizer.direction)} = " * with_words
+    step = sheet.worked(f"[p{axis}] − [rate] × {renamed(optimizer.direction, axis)}", f"[new{axis}]", 6)
+    return [*lines, f"new {name} = {words}{step}"]
+
+
+def status_line(run: Fit, exact_loss: bool, sum_name: str = "") -> str:
+    parts = [f"Step {slot('taken', 0)} of {run.steps[-1]:,}"]
+    parts += [f"{name} = {slot(f'p{axis}')}" for axis, name in enumerate(run.names)]
+    parts.append(f"loss <span class='sign'>{'=' if exact_loss else '≈'}</span> {slot('loss')}")
+    if sum_name:
+        parts.append(f"sum over the {run.data.row_name}s {sum_name} = {slot('total_loss')}")
+    return status(parts)
+
+
+def status(parts: Sequence[str]) -> str:
+    return "<p class='status'>" + "".join(f"<span>{part}</span>" for part in parts) + "</p>"
+
+
+def step_sums(run: Fit, frames: Frames) -> tuple[str, Sheet]:
+    sheet, first, row = Sheet(frames), run.epoch_optimizer[0], run.data.row_name
+    phases = {"plain": first} | ({"newton": run.epoch_optimizer[-1]} if run.epoch_optimizer[-1].title == NEWTON else {})
+
+    def sums(axis: int, name: str) -> str:
+        lines = ((kind, line) for kind, one in phases.items() for line in step_lines(sheet, one, axis, name))
+        return "<div>" + "".join(f"<div class='{kind}'>{line}</div>" for kind, line in lines) + "</div>"
+
+    rules = [f"{own} = {in_words(how)}" for own, how in first.equations.items()]
+    rules = [
+        f"<span class='plain'>{rule}</span>" for rule in (*rules, f"new = old − rate × {in_words(first.direction)}")
+    ]
+    rules += [f"<span class='newton'>{NEWTON_RULE}</span>"] * ("newton" in phases)
+    html = f"""<div class='sums'>
+        <p class='stepping'><b>Step {slot("next", 0)}</b> is next:
+            epoch {slot("epoch", 0)} of {len(run.epoch_loss):,},
+            batch {slot("batch", 0)} of {slot("batches", 0)}, with {slot("size", 0)} {row}s.</p>
+        <p class='ended'><b>The run has ended.</b> Go back a step to see its arithmetic.</p>
+        <p class='dragging'><b>Let go</b> to start descent from here.</p>
+        <div class='rule'>{"".join(rules)}</div>
+        <div class='parameters'>{"".join(sums(*pair) for pair in enumerate(run.names))}</div>
+        <small>The <b>gradient</b> is the slope of the loss along a parameter. A <b>step</b> moves both parameters
+            against it, using one <b>batch</b> of {row}s. An <b>epoch</b> is one pass through all the batches.</small>
+    </div>"""
+    return html, sheet

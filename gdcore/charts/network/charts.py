@@ -1,0 +1,206 @@
+"""The three linked charts of a network's run."""
+
+from typing import Any
+
+import altair as alt
+
+from gdcore.analysis.wording import x_title
+from gdcore.charts.colours import BALL, BEST, CLASSES, GRADIENTS, INK, MODEL, MUTED
+from gdcore.charts.marks import Key, axes, ball, figure, legend, moment, rows
+from gdcore.charts.network.frames import Picture
+from gdcore.charts.network.maps import SIDE, STRIP
+from gdcore.run import Fit
+
+HEIGHT = 420
+Expr = alt.ExprRef
+SQUARE = "(fixed.side || 0) * height"  # the side of a hidden neuron's map
+
+
+def labels_of(run: Fit, picture: Picture) -> tuple[tuple[str, str], tuple[str, ...]]:
+    """The titles of the data's axes, and what each colour of its map stands for."""
+    data = run.data
+    if picture.kind == "scatter":
+        return (f"actual {data.y_name}", "predicted"), ()
+    names = [x_title(data), *data.x_names[1:]]
+    colours = data.classes or (("0", "1") if run.objective.model.classes else ("low", "high"))
+    up = data.y_name if picture.up is None else names[picture.up]
+    return (names[picture.across], up), colours if picture.kind == "map" else ()
+
+
+def network_charts(
+    kind: str, titles: tuple[str, str], colours: tuple[str, ...], held_out: bool, by_gradient: bool
+) -> dict[str, alt.LayerChart]:
+    return {
+        "learned": learned_chart(kind, titles, colours, held_out),
+        "network": diagram(by_gradient),
+        "losses": losses_chart(held_out),
+    }
+
+
+def learned_chart(kind: str, titles: tuple[str, str], colours: tuple[str, ...], held_out: bool) -> alt.LayerChart:
+    on = axes(titles[0], "x_domain", titles[1], "y_domain")
+    predicted = "(fixed.y_domain || [0])[0] + span(fixed.y_domain) * datum.share / 1000"
+    points = rows(x="fixed.x", y="fixed.y", held_out="fixed.held_out", fill="fixed.fill")
+    key: Key = [("training", MUTED, "dot")] + [("held out", MUTED, "triangle")] * held_out
+    if kind == "map":
+        tile, across = f"{(SIDE + 2) / SIDE}", "(fixed.map_across || 1)"
+        behind = rows(url="fixed.map").mark_image(
+            aspect=False,
+            clip=True,
+            align="left",
+            baseline="top",
+            width=Expr(f"{across} * {tile} * width"),
+            height=Expr(f"{across} * {tile} * height"),
+            x=Expr(f"-((now.index || 0) % {across} * {tile} + {1 / SIDE}) * width"),
+            y=Expr(f"-(floor((now.index || 0) / {across}) * {tile} + {1 / SIDE}) * height"),
+        )
+        behind = behind.encode(url="url:N")
+        key += [(name, colour, "square") for name, colour in zip(colours, CLASSES, strict=False)]
+    elif kind == "curve":
+        curve = rows(x="now.predicted && fixed.curve_x", share="fixed.curve_x && now.predicted")
+        behind = curve.transform_calculate(y=predicted).mark_line(color=MODEL, strokeWidth=3, clip=True).encode(**on)
+        key.append(("the network now", MODEL, "line"))
+    else:
+        behind = rows(x="fixed.x_domain", y="fixed.x_domain").mark_line(color=MODEL).encode(**on)
+        points = rows(x="fixed.x", share="now.predicted", held_out="fixed.held_out", fill="fixed.fill")
+        points = points.transform_filter("isValid(datum.share) && isValid(datum.x)").transform_calculate(y=predicted)
+        key.append(("a perfect answer", MODEL, "line"))
+    dots = points.mark_point(
+        shape=Expr("datum.held_out ? 'triangle-up' : 'circle'"),
+        size=Expr("datum.held_out ? 52 : 36"),
+        stroke=Expr(f"datum.held_out ? '{INK}' : 'white'"),
+        fill=Expr("datum.fill"),
+        strokeWidth=0.7,
+        opacity=1,
+        clip=True,
+    )
+    return figure(
+        "What it has learned",
+        "The network's answers at this step, with the training and the held-out data.",
+        HEIGHT,
+        behind,
+        dots.encode(**on),
+        legend(key),
+        below=56 + 18 * -(-len(key) // 2),
+    )
+
+
+def diagram(by_gradient: bool) -> alt.LayerChart:
+    def middle(layer: str) -> str:
+        return f"({SQUARE} / 2 + ({layer}) / (fixed.layers || 1) * (width - {SQUARE}))"
+
+    places = {
+        "x": f"{middle('datum.layer')} + {SQUARE} / 2",
+        "x2": f"{middle('datum.layer + 1')} - {SQUARE} / 2",
+        "y": "datum.from * height",
+        "y2": "datum.to * height",
+    }
+    ends: dict[str, Any] = {channel: alt.value(Expr(place)) for channel, place in places.items()}
+    edges = rows(
+        layer="fixed.edge_layer",
+        k="sequence(length(fixed.edge_layer || []))",
+        **{"from": "fixed.edge_from", "to": "fixed.edge_to"},
+    )
+    key: Key = [("positive weight", CLASSES[1], "line"), ("negative weight", CLASSES[0], "line")]
+    weight, level = "((now.weights || [])[datum.k] || 0)", "((now.gradients || [])[datum.k] || 0)"
+    look: dict[str, Any] = {
+        "stroke": Expr(f"{weight} < 0 ? '{CLASSES[0]}' : '{CLASSES[1]}'"),
+        "strokeWidth": Expr(f"0.3 + abs({weight}) / 28"),
+    }
+    if by_gradient:
+        key = [(name, colour, "line" if k else "dashes") for k, (name, colour) in enumerate(GRADIENTS.items())][::-1]
+        look = {
+            "stroke": Expr(f"{list(GRADIENTS.values())}[{level}]"),
+            "strokeWidth": Expr(f"max(1, 0.6 * {level})"),
+            "strokeDash": Expr(f"{level} ? [1, 0] : [3, 3]"),
+        }
+
+    nodes = rows(name="fixed.node_name", layer="fixed.node_layer", y="fixed.node_y", side="fixed.node_side")
+    side, centre, top = "datum.side * height", middle("datum.layer"), "(datum.y - datum.side / 2) * height"
+    left = f"{centre} + {SQUARE} / 2 - {side}"  # many inputs are drawn smaller
+    is_score = "datum.layer == fixed.layers"
+    square: dict[str, Any] = {"x": Expr(left), "y": Expr(top), "width": Expr(side), "height": Expr(side)}
+    inputs = rows(url="fixed.input_map", layer="fixed.node_layer", y="fixed.node_y", side="fixed.node_side")
+    passed = f"((now.index || 0) - {STRIP} * datum.number)"  # frames of this strip
+    hidden = rows(url="fixed.strip_url", number="fixed.strip_number", layer="fixed.strip_layer").mark_image(
+        aspect=False,
+        clip=True,
+        align="left",
+        baseline="top",
+        x=Expr(f"{centre} - {SQUARE} / 2"),
+        y=Expr(f"-clamp({passed}, -1, {STRIP}) * height"),
+        width=Expr(SQUARE),
+        height=Expr(f"{STRIP} * height"),
+    )
+    return figure(
+        "The network",
+        "Each neuron's own answer as a small map, and each weight as a line between neurons.",
+        HEIGHT,
+        edges.transform_filter("datum.k === fixed.chosen")
+        .mark_rule(color=BEST, strokeWidth=11, opacity=0.6)
+        .encode(**ends),
+        edges.mark_rule(strokeOpacity=0.85, **look).encode(**ends),
+        inputs.transform_filter("datum.url")
+        .mark_image(aspect=False, align="left", baseline="top", **square)
+        .encode(url="url:N"),
+        hidden.encode(url="url:N"),
+        nodes.mark_rect(
+            stroke=MUTED,
+            fill=INK,
+            fillOpacity=Expr(f"{is_score} ? 1 : 0"),
+            cornerRadius=Expr(f"{is_score} ? 99 : 1"),
+            x=Expr(left),
+            x2=Expr(f"{left} + {side}"),
+            y=Expr(top),
+            y2=Expr(f"{top} + {side}"),
+        ).encode(),
+        nodes.mark_text(
+            text=Expr("datum.name"),
+            color=Expr(f"{is_score} ? 'white' : '{MUTED}'"),
+            align=Expr(f"{is_score} ? 'center' : datum.layer ? 'left' : 'right'"),
+            x=Expr(f"{is_score} ? {centre} : datum.layer ? {left} + {side} + 2 : {left} - 5"),
+            y=Expr(f"datum.layer && !({is_score}) ? {top} + 4 : datum.y * height"),
+            fontWeight="bold",
+            fontSize=Expr(f"datum.layer ? 10 : min(12, {side} + 2)"),
+            limit=Expr(f"datum.layer ? 0 : 58 + {left}"),
+        ).encode(),
+        legend(key, columns=3 if by_gradient else 2, title="size of the gradient" if by_gradient else None),
+        below=74,
+    )
+
+
+def losses_chart(held_out: bool) -> alt.LayerChart:
+    on = axes("steps", "step_domain", "loss (log scale)", "loss_domain", y_type="log")
+    key: Key = [("training", MODEL, "line"), ("now", BALL, "dot")]
+    key += [("held out", BEST, "dashes"), ("its lowest", BEST, "diamond")] * held_out
+    return figure(
+        "The loss over time",
+        "The loss on the training data and on the held-out data, with no penalty.",
+        300,
+        rows(x="fixed.steps", y="fixed.training_loss").mark_line(color=MODEL, strokeWidth=2.5).encode(**on),
+        rows(x="fixed.test_steps", y="fixed.steps && fixed.test_loss")
+        .mark_line(color=BEST, strokeDash=[6, 4])
+        .encode(**on),
+        rows(x="fixed.lowest_step", y="fixed.lowest_loss")
+        .mark_point(shape="diamond", filled=True, color=BEST, stroke="white", strokeWidth=1, size=260, opacity=1)
+        .encode(**on),
+        ball(moment("fixed.steps", x="now.taken", y="max(now.loss, fixed.loss_domain[0])")).encode(**on),
+        legend(key),
+    )
+
+
+def trade_off_chart(title: str, losses: dict[str, tuple[float, float]]) -> alt.LayerChart:
+    """`losses` maps each value of a setting to the final training and held-out loss."""
+    records = [
+        {"value": value, "loss": min(max(loss, 1e-12), 1e12), "rows": name}
+        for value, pair in losses.items()
+        for name, loss in zip(("training", "held out"), pair, strict=True)
+    ]
+    names, guide = ["training", "held out"], alt.Legend(title=None, orient="bottom", offset=4)
+    lines = alt.Chart({"values": records}, description=f"The final losses against the {title}.", height=300).encode(
+        x=alt.X("value:O", title=title, sort=list(losses), axis=alt.Axis(labelAngle=0, labelOverlap="greedy")),
+        y=alt.Y("loss:Q", title="final loss (log scale)", scale=alt.Scale(type="log"), axis=alt.Axis(format="~g")),
+        color=alt.Color("rows:N", scale=alt.Scale(domain=names, range=[MODEL, BEST]), legend=guide),
+    )
+    dashes = alt.StrokeDash("rows:N", scale=alt.Scale(domain=names, range=[[1, 0], [6, 4]]), legend=guide)
+    return alt.LayerChart(layer=[lines.mark_line().encode(strokeDash=dashes), lines.mark_circle(size=60, opacity=1)])

@@ -1,0 +1,190 @@
+"""The scene and the frames of a network's run."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from gdcore.arrays import Array, Indices
+from gdcore.charts.animation import Animation, counters
+from gdcore.charts.colours import CLASSES, MUTED
+from gdcore.charts.network import maps
+from gdcore.charts.scene import Scene, log_domain, padded, plain
+from gdcore.charts.sheet import Frames
+from gdcore.models.network import connections
+from gdcore.run import Fit
+
+FRAMES = 150
+MAX_POINTS = 500
+GRADIENT_SIZES = (1e-300, 1e-4, 1e-3, 1e-2, 1e-1)  # where each colour of an edge begins
+
+
+@dataclass(frozen=True)
+class Picture:
+    """What is drawn of the data: a map over two columns, a curve along one, or predicted against actual."""
+
+    kind: Literal["map", "curve", "scatter"]
+    across: int = 0
+    up: int | None = None  # None: there is only one column
+
+    @classmethod
+    def usual(cls, run: Fit) -> "Picture":
+        columns, has_classes = run.data.x.shape[1], bool(run.objective.model.classes)
+        if columns == 1:
+            return cls("map" if has_classes else "curve")
+        return cls("map" if has_classes or columns == 2 else "scatter", 0, 1)
+
+
+def shown_steps(run: Fit) -> Indices:
+    """Positions in the run: close together at first, where most happens, and with that of the lowest held-out loss."""
+    last = len(run.steps) - 1
+    spare = max(0, last - FRAMES + 1)
+    shown = np.arange(min(FRAMES, last + 1)) + (spare * np.linspace(0, 1, min(FRAMES, last + 1)) ** 2.5).astype(np.intp)
+    if run.test is None:
+        return shown
+    return np.union1d(shown, np.searchsorted(run.steps, run.epoch_end[run.held_out_loss.argmin()]))
+
+
+@np.errstate(all="ignore")
+def animate_network(run: Fit, shown: Indices, picture: Picture) -> Animation:
+    objective, points = run.objective, run.points[shown]
+    frames = counters(run, shown) | _scores(run, points)
+    is_weight = objective.is_weight
+    weights, gradients = points[:, is_weight], np.vstack([run.gradients[shown[:-1]], objective.gradient(run.end)])
+    frames["weights"] = (127 * np.tanh(weights / 3)).round().astype(np.int8)  # a sign, and a width that has a limit
+    frames["gradients"] = np.searchsorted(GRADIENT_SIZES, np.abs(gradients[:, is_weight])).astype(np.uint8)
+
+    grid, scene = _plane(run, picture)
+    inputs = objective.on(grid.reshape(-1, grid.shape[-1])).inputs.astype(np.float32)
+    small = (slice(1, -1, 2) if picture.up is not None else 0), slice(1, -1, 2)
+    answers, layers = [], []
+    for params in points.astype(np.float32):
+        scores, values = objective.model.forward(params, inputs)
+        answers.append(scores)
+        layers.append([layer.reshape(*grid.shape[:2], -1)[small] for layer in values])
+    predictions = objective.prediction(np.array(answers)).reshape(len(points), *grid.shape[:2], *answers[0].shape[1:])
+
+    own, drawn = _data_scene(run, picture, points, np.nan_to_num(predictions), scene)
+    scene |= own | _diagram([np.array(layer) for layer in zip(*layers, strict=True)], run) | _loss_scene(frames)
+    return Animation(plain(scene), frames | drawn)
+
+
+def _scores(run: Fit, points: Array) -> Frames:
+    """The loss with no penalty, and the accuracy, on training and on held-out rows."""
+    frames: Frames = {}
+    for prefix, data in (("", run.data), ("test_", run.test)):
+        if data:
+            part = run.objective.on(data.x, data.y)
+            scores = np.array([part.model.forward(params, part.inputs)[0] for params in points])
+            losses = part.row_loss.value(scores, part.y).mean(axis=1) * part.y_unit**2
+            frames[f"{prefix}loss"] = np.fmin(losses, 1e300)
+            if part.model.classes:
+                chosen = scores.argmax(axis=2) if scores.ndim > 2 else scores > 0
+                frames[f"{prefix}right"] = 100 * (chosen == data.y).mean(axis=1)
+    return frames
+
+
+def _drawn(run: Fit) -> tuple[Array, Array, Array]:
+    """The x and y of the rows to draw, and whether each is held out."""
+    parts = [run.data, run.test] if run.test else [run.data]
+    x, y = np.vstack([part.x for part in parts]), np.concatenate([part.y for part in parts])
+    rows = np.sort(np.random.RandomState(0).permutation(len(y))[:MAX_POINTS])
+    return x[rows], y[rows], (rows >= len(run.data)).astype(float)
+
+
+def _plane(run: Fit, picture: Picture) -> tuple[Array, Scene]:
+    """Rows of x at the middle of each cell of the map, from the top left. Other columns stay at their medians."""
+    x, _, _ = _drawn(run)
+    shares = (np.arange(-1, maps.SIDE + 1) + 0.5) / maps.SIDE
+    grid = np.tile(np.median(run.data.x, axis=0), (1 if picture.up is None else len(shares), len(shares), 1))
+    left, right = across = padded(x[:, picture.across])
+    grid[..., picture.across] = left + shares * (right - left)
+    if picture.up is None:
+        return grid, {"x_domain": across}
+    bottom, top = up = padded(x[:, picture.up])
+    grid[..., picture.up] = (top - shares * (top - bottom))[:, None]
+    return grid, {"x_domain": across, "y_domain": up}
+
+
+def _data_scene(run: Fit, picture: Picture, points: Array, predictions: Array, plane: Scene) -> tuple[Scene, Frames]:
+    (x, y, is_held_out), classes = _drawn(run), run.objective.model.classes
+    scene: Scene = {"x": x[:, picture.across], "y": y, "held_out": is_held_out.astype(int), "fill": [MUTED] * len(y)}
+    if picture.kind != "map":
+        low, high = ends = padded(y)
+        if picture.kind == "curve":
+            left, right = plane["x_domain"]
+            scene["curve_x"] = left + (np.arange(-1, maps.SIDE + 1) + 0.5) / maps.SIDE * (right - left)
+        else:
+            rows = run.objective.on(x)
+            predictions = np.nan_to_num(np.array([rows.predict(params) for params in points]))
+            scene |= {"x": y, "x_domain": ends}
+        shares = (predictions.reshape(len(points), -1) - low) / (high - low)  # of the chart's height
+        return scene | {"y_domain": ends}, {"predicted": (1000 * shares.clip(-30, 30)).round().astype(np.int16)}
+
+    if classes:
+        tiles = maps.class_shades(predictions) if classes > 2 else maps.signed_shades(2 * predictions - 1)
+        scene["fill"] = [CLASSES[int(label)] for label in y]
+    else:
+        middle, reach = (y.max() + y.min()) / 2, np.ptp(y) / 2 or 1
+        tiles = maps.signed_shades((predictions - middle) / reach)
+        scene["fill"] = ["#" + rgb.tobytes().hex() for rgb in maps.palette(1)[maps.signed_shades((y - middle) / reach)]]
+    if picture.up is None:  # each class gets a row of its own
+        scene["y_domain"], tiles = [-0.5, float(y.max()) + 0.5], tiles.repeat(maps.SIDE + 2, axis=1)
+    else:
+        scene["y"] = x[:, picture.up]
+    url, across = maps.sheet(tiles)
+    return scene | {"map": [url], "map_across": across}, {}
+
+
+def _diagram(layers: list[Array], run: Fit) -> Scene:
+    """Where each neuron and edge is, as shares of the chart's width and height, and the neurons' maps.
+
+    `layers` holds the values of the inputs and of each hidden layer, as frames x cells x neurons.
+    """
+
+    def shaded(values: Array) -> maps.Shades:
+        values = np.nan_to_num(np.moveaxis(values, -1, 1))
+        values = values / np.abs(values).max(axis=tuple(range(2, values.ndim)), keepdims=True).clip(min=1)
+        return maps.signed_shades(values) if values.ndim == 4 else maps.curve_shades(values)
+
+    names = run.objective.neurons(typeset=True)
+    sizes, last = list(map(len, names)), len(names) - 1
+    slots = max(8 if last > 3 else 6, *sizes[1:])
+    heights = [0.5 + (np.arange(size) - (size - 1) / 2) / max(slots, size) for size in sizes]
+    sides = [maps.SMALL / maps.PITCH / max(slots, size) for size in sizes]
+    edges = [(layer, source, to) for layer, source, to in connections(sizes) if source is not None]
+    strips = [
+        (url, k, layer) for layer in range(1, last) for k, url in enumerate(maps.strips(shaded(layers[layer]), slots))
+    ]
+
+    def column(rows: list[Any], k: int) -> list[Any]:
+        return [row[k] for row in rows]
+
+    return {
+        "layers": last,
+        "side": sides[-1],
+        "node_name": [name for layer in names for name in layer],
+        "node_layer": np.repeat(range(last + 1), sizes),
+        "node_y": np.concatenate(heights).round(4),
+        "node_side": np.repeat(sides, sizes).round(4),
+        "input_map": [maps.picture(square) for square in shaded(layers[0][:1])[0]],
+        "edge_layer": column(edges, 0),
+        "edge_from": np.round([heights[layer][source] for layer, source, _ in edges], 4),
+        "edge_to": np.round([heights[layer + 1][to] for layer, _, to in edges], 4),
+    } | {f"strip_{name}": column(strips, k) for k, name in enumerate(("url", "number", "layer"))}
+
+
+def _loss_scene(frames: Frames) -> Scene:
+    steps, held_out = frames["taken"], frames.get("test_loss", np.zeros(0))
+    domain = log_domain([frames["loss"], held_out])
+    lowest = [int(held_out.argmin())] if len(held_out) else []
+    return {
+        "loss_domain": domain,
+        "step_domain": [0, max(1, int(steps[-1]))],
+        "steps": steps,
+        "training_loss": frames["loss"].clip(min=domain[0]),
+        "test_steps": steps[: len(held_out)],
+        "test_loss": held_out.clip(min=domain[0]),
+        "lowest_step": steps[lowest],
+        "lowest_loss": held_out[lowest].clip(min=domain[0]),
+    }

@@ -1,0 +1,79 @@
+"""Arithmetic that follows the player: HTML with a slot for each number, and the numbers of every frame."""
+
+import re
+import string
+from collections import ChainMap
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdcore.arrays import Array
+from gdcore.models.formula import Formula
+
+Frames = dict[str, NDArray[Any]]  # each has one row a frame
+QUANTITY = re.compile(r"\[(.+?)\]")  # in an equation
+MOST_DIGITS = 17
+
+
+def slot(name: str, digits: int | str = 4, kind: str = "") -> str:
+    """For one number of the frame. Its digits are 0 for a count, or can be the name of another number."""
+    return f'<span class="value {kind}" data-name="{name}" data-digits="{digits}"></span>'
+
+
+def in_words(equation: str) -> str:
+    return QUANTITY.sub(r"\1", equation)
+
+
+def renamed(equation: str, ending: object) -> str:
+    """For the quantities of one parameter."""
+    return QUANTITY.sub(lambda name: f"[{name[1]}{ending}]", equation)
+
+
+class Sheet:
+    def __init__(self, played: Frames | None = None) -> None:
+        self.own: Frames = {}  # the numbers that the player does not have already
+        self.numbers = ChainMap(self.own, played or {})
+
+    def put(self, values: Array) -> str:
+        """Returns the quantity that stands for them in an equation."""
+        self.own[name := f"_{len(self.own)}"] = np.ascontiguousarray(values)
+        return f"[{name}]"
+
+    def show(self, quantity: str, digits: int = 4) -> str:
+        return slot(quantity[1:-1], digits)
+
+    def worked(self, equation: str, result: str, digits: int = 4) -> str:
+        """The equation in numbers, which have as many digits as a calculator needs to get the result shown."""
+        needed = self.put(self._digits_needed(equation, self.numbers[result[1:-1]], digits))[1:-1]
+
+        def operand(name: re.Match[str]) -> str:
+            stands_free = equation[: name.start()][-1:] in ("", "(") and equation[name.end() :][:1] not in ("²", "^")
+            return slot(name[1], needed, "operand" if stands_free else "operand bracketed")  # if it is negative
+
+        return f"{QUANTITY.sub(operand, equation)} =&nbsp;{self.show(result, digits)}"
+
+    @np.errstate(all="ignore")
+    def _digits_needed(self, equation: str, result: Array, digits: int) -> NDArray[Any]:
+        letters = dict(zip(dict.fromkeys(QUANTITY.findall(equation)), string.ascii_lowercase, strict=False))
+        text = QUANTITY.sub(lambda name: f"({letters[name[1]]})", equation)
+        formula = Formula(text.replace("²", "^2").replace("√", "sqrt"))
+        operands, shown = np.array([self.numbers[name] for name in letters], float), _printed(result, digits)
+
+        needed, unsettled = np.full(len(result), MOST_DIGITS, np.uint8), np.arange(len(result))
+        for tried in range(4, MOST_DIGITS):
+            got = formula.loss(_printed(operands[:, unsettled], tried))
+            nudged = _printed(np.outer([1 - 1e-12, 1 + 1e-12], got), digits)  # a half can be rounded either way
+            agrees = (nudged == shown[unsettled]).all(axis=0)
+            needed[unsettled[agrees]], unsettled = tried, unsettled[~agrees]
+            if not len(unsettled):
+                break
+        return needed
+
+
+def _printed(values: Array, digits: int) -> Array:
+    """As the player rounds them: to that many digits, but never within the whole part of an ordinary number."""
+    size = np.floor(np.log10(np.abs(values).clip(min=1e-280)))
+    scale = 10.0 ** np.where(size < 7, np.maximum(digits - 1 - size, 0), digits - 1 - size)
+    printed: Array = np.sign(values) * np.floor(np.abs(values) * scale + 0.5) / scale
+    return printed

@@ -1,0 +1,52 @@
+"""All that decides a run on the Network page: the data, and the network's settings."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from gdcore.data.dataset import Dataset
+from gdcore.descent.record import MAX_NUMBERS_KEPT
+from gdcore.fit import train
+from gdcore.models.fitting import FitSettings, objective_of
+from gdcore.run import Fit
+from gdlab.lessons import Lesson
+from gdlab.patterns import PATTERNS
+from gdlab.server.budget import MAX_STEPS, affordable
+
+MAX_ROWS = 5000  # of a visitor's table
+BUDGET_SHARE = 0.5  # of a lesson's, as a network's steps cost more
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Rows drawn from a pattern or from the visitor's table, and split."""
+
+    name: str
+    points: int
+    noise: float
+    holdout: int  # percent
+    seed: int
+    table: Lesson | None = None
+
+    @cached_property
+    def whole(self) -> Dataset:
+        if self.table is None:
+            return PATTERNS[self.name].data(self.points, self.noise, self.seed)
+        parts = [self.table.data, self.table.test] if self.table.test else [self.table.data]
+        x, y = np.vstack([part.x for part in parts]), np.concatenate([part.y for part in parts])
+        rows = np.sort(np.random.RandomState(0).permutation(len(y))[:MAX_ROWS])
+        classes = parts[0].classes or (("0", "1") if self.table.defaults.model == "sigmoid" else None)
+        return replace(parts[0], x=x[rows], y=y[rows], classes=classes, row_name="row")
+
+    @cached_property
+    def parts(self) -> tuple[Dataset, Dataset | None]:
+        return self.whole.split(self.holdout / 100, self.seed) if self.holdout else (self.whole, None)
+
+    def train(self, settings: FitSettings) -> tuple[Fit, str]:
+        """Within the page's limits, with a note if that cut it short. Every step stays in the record."""
+        data, test = self.parts
+        objective = objective_of(data, settings, test)
+        share = min(BUDGET_SHARE, MAX_NUMBERS_KEPT // len(objective.names) / MAX_STEPS)
+        settings, note = affordable(settings, len(data), share)
+        return train(data, settings, objective, test), note

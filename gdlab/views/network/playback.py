@@ -1,0 +1,131 @@
+"""A network's run on the page: the player and the three linked charts."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from gdcore.analysis.wording import number
+from gdcore.arrays import Indices
+from gdcore.charts.arithmetic import status
+from gdcore.charts.network.frames import MAX_POINTS, Picture, animate_network, shown_steps
+from gdcore.charts.sheet import slot
+from gdcore.models.fitting import FitSettings
+from gdcore.run import Fit
+from gdlab import player
+from gdlab.server.budget import taking_turns
+from gdlab.setups import Sample
+from gdlab.state.visit import visit
+from gdlab.views.playback import Spec, slow_work
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    """A run with only the steps that are played, which is a twentieth of the memory."""
+
+    sample: Sample
+    run: Fit
+    shown: Indices
+    note: str  # if it had to be cut short
+
+
+@dataclass(frozen=True, eq=False)
+class Drawn:
+    picture: Picture
+    packed: player.Packed
+    lowest_step: int | None  # of the held-out loss
+
+
+def trained(sample: Sample, settings: FitSettings) -> Trained:
+    @taking_turns()
+    def compute() -> Trained:
+        run, note = sample.train(settings)
+        shown = shown_steps(run)
+        kept = np.union1d(shown, shown[:-1] + 1)
+        return Trained(sample, run.only(kept), np.searchsorted(kept, shown), note)
+
+    with slow_work("Training"):
+        return visit().remember("network", (sample, settings), compute)
+
+
+def drawn(made: Trained, picture: Picture) -> Drawn:
+    @taking_turns()
+    def compute() -> Drawn:
+        animation = animate_network(made.run, made.shown, picture)
+        return Drawn(picture, player.pack(animation), next(iter(animation.scene["lowest_step"]), None))
+
+    return visit().remember("network frames", (made, picture), compute)
+
+
+def choose_picture(run: Fit) -> Picture:
+    """With more than two columns, the visitor says which to draw."""
+    usual, names = Picture.usual(run), run.data.x_names
+    if len(names) < 3:
+        return usual
+    kinds = {"scatter": "Predicted against actual", "map": "A map over two columns"}
+    with st.container(horizontal=True):
+        if (
+            usual.kind == "scatter"
+            and st.selectbox("Draw", kinds, format_func=kinds.__getitem__, width=240) == "scatter"
+        ):
+            return usual
+        columns = range(len(names))
+        across = st.selectbox("Across", columns, format_func=names.__getitem__, key=f"across {names}", width=180)
+        others = [k for k in columns if k != across]
+        up = st.selectbox("Up", others, format_func=names.__getitem__, key=f"up {names} {across}", width=180)
+    return Picture("map", across, up)
+
+
+def show_player(made: Trained, frames: Drawn, chosen_edge: int | None = None) -> None:
+    run = made.run
+    with st.container():
+        if made.note:
+            st.warning(made.note, icon=":material/timer:")
+    parts = [f"Step {slot('taken', 0)} of {run.steps[-1]:,}"]
+    for prefix, name in [("", "training")] + [("test_", "held-out")] * bool(run.test):
+        right = f", {slot(f'{prefix}right', 3)}% right" * bool(run.objective.model.classes)
+        parts.append(f"{name} loss {slot(f'{prefix}loss', 3)}{right}")
+    player.player(frames.packed, status(parts), {"chosen": chosen_edge})
+
+
+def specs_of(run: Fit, picture: Picture, by_gradient: bool = False) -> dict[str, Spec]:
+    from gdcore.charts.network.charts import labels_of  # Altair loads after the first words are on the screen
+
+    return _specs(picture.kind, *labels_of(run, picture), held_out=bool(run.test), by_gradient=by_gradient)
+
+
+def reading_guide(made: Trained, picture: Picture) -> str:
+    run, whole = made.run, made.sample.whole
+    text = {
+        "map": "The background is the network's answer at each spot; paler is "
+        + ("less sure. " if whole.classes else "nearer the middle height. "),
+        "curve": "The line is the network's answer at each x. ",
+        "scatter": "A point on the line is predicted exactly. ",
+    }[picture.kind]
+    text += "Each square is one *neuron's* own answer: a weighted sum of those to its left, bent by the activation. "
+    text += "A thicker line is a larger *weight*. "
+    if run.data.x.shape[1] > 2:
+        names = "The squares and the map show" if picture.kind == "map" else "The squares show"
+        text += f"{names} two columns, with the others at their medians. "
+    if len(whole) > MAX_POINTS:
+        text += f"{MAX_POINTS} of the {len(whole):,} rows are drawn."
+    return text
+
+
+def loss_guide(made: Trained, frames: Drawn) -> str:
+    run, text = made.run, "Descent sees only the training data. "
+    if frames.lowest_step is not None:
+        text += f"The held-out loss, on data that it never sees, is lowest at step {frames.lowest_step:,}. "
+    if penalty := run.objective.penalty:
+        price = penalty.value(run.end) * run.objective.y_unit**2
+        text += f"The chart leaves out the penalty, which ends at {number(price, 3)}."
+    return text
+
+
+@lru_cache(maxsize=64)
+def _specs(*labels: Any, **features: Any) -> dict[str, Spec]:
+    from gdcore.charts.network.charts import network_charts
+
+    return {name: chart.to_dict(validate=False) for name, chart in network_charts(*labels, **features).items()}

@@ -1,0 +1,104 @@
+"""What can be asked of a network's run: its diagnosis, its arithmetic, overfitting, and ways to hand it in."""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from gdcore.analysis import export
+from gdcore.analysis.checkup import Checkup, check, find_cure
+from gdcore.analysis.network_script import network_script
+from gdcore.analysis.wording import number
+from gdcore.charts.network.backprop import backprop_sheet
+from gdcore.models.fitting import FitSettings
+from gdcore.run import Fit
+from gdlab import player
+from gdlab.setups import Sample
+from gdlab.state.network_address import highest_degree, write_network
+from gdlab.state.visit import visit
+from gdlab.views import result
+from gdlab.views.network.playback import Trained
+from gdlab.views.playback import slow_work
+
+PENALTIES = (0, 1e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 1)
+AGAINST = {"degree": "degree", "l2": "L2 penalty", "l1": "L1 penalty"}
+
+
+def _train(sample: Sample, settings: FitSettings) -> Fit:
+    visit()  # ends this script here, if the visitor has moved on
+    return sample.train(settings)[0]
+
+
+def show_checkup(made: Trained) -> None:
+    sample, run, train = made.sample, made.run, partial(_train, made.sample)
+    with slow_work("Trying changes, to find the cause"):
+        checkup: Checkup = visit().remember("checkup", made, lambda: check(run, train))
+
+    def cure() -> dict[str, str] | None:
+        cured = find_cure(run, checkup, train)
+        return write_network(sample, cured.settings) if cured else None
+
+    result.show_verdict(checkup.sentence, checkup.is_healthy, cure)
+
+
+def choose_weight(made: Trained) -> tuple[int, int, int | None]:
+    """Its position in the parameters, the row of the batch, and its position among the edges unless it is a bias."""
+    run, names = made.run, made.run.objective.weight_names(typeset=True)
+    with st.container(horizontal=True):
+        weight = st.selectbox("Weight w", range(len(names)), format_func=names.__getitem__, key=f"w {names}", width=220)
+        smallest = int(len(run.data) // run.epoch_batches[0])
+        row = st.number_input("Row of the batch", 1, smallest, key=f"row of {smallest}", width=160) - 1
+    is_edge = run.objective.is_weight
+    return weight, row, int(is_edge[:weight].sum()) if is_edge[weight] else None
+
+
+def show_backprop(made: Trained, weight: int, row: int) -> None:
+    def compute() -> player.Packed:
+        return player.pack_sheet(*backprop_sheet(made.run, made.shown, weight, row))
+
+    player.readout(visit().remember("backprop", (made, weight, row), compute))
+    text = "It follows the player, and w is the edge marked in green. Read ∂a/∂b as “how fast a changes with b”."
+    if made.run.objective.scaling:
+        text += " The inputs are standardised" + (", and so is y." if not made.run.objective.model.classes else ".")
+    st.caption(text)
+
+
+def show_trade_off(made: Trained) -> None:
+    from gdcore.charts.network.charts import trade_off_chart
+
+    sample, now = made.sample, made.run.settings
+    if made.run.test is None:
+        st.info("This compares training data with held-out data, so hold some out under **Change the data**.")
+        return
+    degrees = range(1, highest_degree(sample, now.sines) + 1)
+    keys = list(AGAINST)[len(degrees) == 1 :]
+    key = st.radio("Train again at each", keys, format_func=AGAINST.__getitem__, horizontal=True)
+
+    def final_losses() -> dict[str, tuple[float, float]]:
+        changes = [dict(degree=k, without=()) for k in degrees] if key == "degree" else [{key: k} for k in PENALTIES]
+        runs = (_train(sample, replace(now, **change)) for change in changes)
+        return {
+            f"{getattr(run.settings, key):g}": (run.loss_on(run.data), run.loss_on(run.test))
+            for run in runs
+            if run.test and not run.blew_up
+        }
+
+    with slow_work("Training at each value"):
+        losses = visit().remember("trade-off", (made, key), final_losses)
+    if not losses:
+        st.info("Every run diverged. Lower the learning rate.")
+        return
+    st.vega_lite_chart(spec=trade_off_chart(AGAINST[key], losses).to_dict(validate=False), width="stretch")
+    best = min(losses, key=lambda value: losses[value][1])
+    text = f"The held-out loss is lowest, {number(losses[best][1], 3)}, at {AGAINST[key]} **{best}**. "
+    text += "Where it rises while the training loss falls, the network is *overfitting*."
+    st.markdown(
+        text + " Runs that diverged are left out." * (len(losses) < len(degrees if key == "degree" else PENALTIES))
+    )
+
+
+def offer_downloads(made: Trained) -> None:
+    def every_step() -> str:
+        return export.steps_csv(made.sample.train(made.run.settings)[0])
+
+    result.offer_downloads(every_step, lambda: network_script(made.run))

@@ -1,0 +1,208 @@
+"""What the Network page says and draws, against numbers worked out here."""
+
+import base64
+import csv
+import io
+import json
+import re
+from urllib.parse import parse_qsl
+
+import numpy as np
+import pytest
+from conftest import calculate, filled_in, printed_by
+from PIL import Image
+from pytest import approx
+from test_pages import open_page, run, upload, widget, words
+
+from gdcore.analysis.checkup import check, find_cure, score
+from gdcore.analysis.export import steps_csv
+from gdcore.analysis.network_script import network_script
+from gdcore.charts.network.backprop import backprop_sheet
+from gdcore.charts.network.frames import Picture, animate_network, shown_steps
+from gdlab import ASSETS
+from gdlab.patterns import PATTERNS
+from gdlab.state.address import Reader
+from gdlab.state.network_address import read_name, read_network, read_sample, write_network
+
+
+def linked(query):
+    read = Reader(dict(parse_qsl(query)))
+    sample = read_sample(read, read_name(read))
+    settings = read_network(read, sample)
+    assert read.notes == []
+    return sample, settings
+
+
+def trained(query):
+    sample, settings = linked(query)
+    return sample.train(settings)[0]
+
+
+def on_page(app):
+    return app.session_state["visit"].remembered["network"][1].run
+
+
+def pixels(url):
+    return np.asarray(Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2]))).convert("RGBA"), int)
+
+
+@pytest.mark.parametrize("name", PATTERNS)
+def test_defaults_reach_95_percent_for_nine_seeds_in_ten(name):
+    runs = [trained(f"data={name}&seed={seed}") for seed in range(10)]
+    assert sum(score(one, one.test) >= 0.95 for one in runs) >= 9
+
+
+@pytest.mark.parametrize(
+    ("query", "kind"),
+    [
+        ("hidden=2", "underfitting"),
+        ("data=XOR&hidden=0", "underfitting"),
+        ("data=Curve&points=24&holdout=50&noise=30&hidden=0&epochs=300&seed=2&degree=9", "overfitting"),
+        ("activation=relu&rate=10", "dead"),
+        ("start=zeros", "zeros"),
+        ("activation=none", "linear"),
+        ("data=XOR&hidden=3&epochs=400&seed=3", "local"),
+        ("rate=30", "rate"),
+        ("data=Plane&rate=2", "diverged"),
+        ("rate=0.001", "slow"),
+        ("l2=1", "penalty"),
+        ("hidden=4,4,4,4&activation=sigmoid", "vanishing"),
+    ],
+)
+def test_each_ailment_is_named_and_its_cure_replays(query, kind):
+    sample, settings = linked(query)
+
+    def train(changed):
+        return sample.train(changed)[0]
+
+    ill = train(settings)
+    checkup = check(ill, train)
+    assert checkup.kind == kind and not checkup.is_healthy
+    cured = find_cure(ill, checkup, train)
+    replayed = trained("&".join(f"{k}={v}" for k, v in write_network(sample, cured.settings).items()))
+    errors = [np.mean((one.predict(one.test.x) - one.test.y) ** 2) for one in (ill, replayed)]
+    assert replayed.params == cured.params and errors[1] < errors[0] / 2
+
+
+def test_noise_is_no_ailment():
+    sample, settings = linked("noise=50")
+    noisy = sample.train(settings)[0]
+    right = np.mean((noisy.predict(noisy.test.x) > 0.5) == noisy.test.y)
+    checkup = check(noisy, lambda changed: sample.train(changed)[0])
+    assert checkup.kind == "limit" and f"{right:.1%} of the held-out" in checkup.sentence
+
+
+SOME = [
+    "data=XOR&hidden=2&epochs=20",
+    "data=Spiral&epochs=20&activation=relu&l1=0.001&l2=0.01&degree=2&sines=on&off=1,4",
+    "data=Three classes&hidden=3,2,3&activation=sigmoid&optimizer=nesterov&schedule=step&epochs=20",
+    "data=Curve&hidden=0&degree=5&optimizer=rmsprop&holdout=0&batch=500",
+    "data=Hills&activation=none&optimizer=adagrad&standardise=off&epochs=5",
+    "data=Circle&loss=squared&optimizer=momentum&epochs=5&batch=2",
+    "data=Plane&rate=2",
+]
+
+
+@pytest.mark.parametrize("query", SOME)
+def test_the_script_and_the_csv_give_the_runs_numbers(query, capsys):
+    made = trained(query)
+    losses = [made.loss_on(part) for part in (made.data, made.test) if part]
+    assert printed_by(network_script(made), capsys) == approx([*made.params, *losses], rel=1e-9)
+    last = list(csv.DictReader(io.StringIO(steps_csv(made))))[-1]
+    assert [float(last[name]) for name in (*made.names, "loss")] == approx([*made.params, made.loss])
+
+
+@pytest.mark.parametrize("query", SOME[:-1])
+def test_backpropagation_adds_up_on_a_calculator(query):
+    made = trained(query)
+    shown, batches = shown_steps(made), list(made.batches())
+    for weight in np.unique(np.linspace(0, len(made.names) - 1, 9).astype(int)):
+        html, sheet = backprop_sheet(made, shown, weight, row=1)
+        for frame in (0, 7, len(shown) - 2):
+            lines = filled_in(html, sheet.numbers, frame)
+            assert sum(map(calculate, lines)) >= 4
+            point, nudge = made.points[shown[frame]], 1e-6 * np.eye(len(made.names))[weight]
+            batch = batches[shown[frame]]
+            row, rows = np.array([1 if batch is None else batch[1]]), made.objective.on(made.data.x, made.data.y)
+            slope = (rows.loss(point + nudge, row) - rows.loss(point - nudge, row)) / 2e-6
+            results = {line.split(" =")[0]: line.rpartition("= ")[2].replace("−", "-") for line in lines}
+            assert float(results["∂loss/∂w"]) == approx(slope, rel=1e-3, abs=1e-8)
+            assert float(results["new w"]) == approx(made.points[shown[frame] + 1, weight], rel=1e-5)
+
+
+def test_the_maps_show_the_networks_answers():
+    made = trained("data=Spiral")
+    animation = animate_network(made, shown_steps(made), Picture.usual(made))
+    scene, last = animation.scene, len(animation) - 1
+    row, column = divmod(last, scene["map_across"])
+    tile = pixels(scene["map"][0])[42 * row + 1 :, 42 * column + 1 :][:40, :40]
+    middles = (np.arange(40) + 0.5) / 40
+    grid = np.stack(np.meshgrid(*(np.interp(middles, [0, 1], scene[k]) for k in ("x_domain", "y_domain"))), -1)[::-1]
+    p = made.predict(grid.reshape(-1, 2)).reshape(40, 40)
+    assert ((tile[..., 2] > tile[..., 0]) == (p > 0.5))[abs(p - 0.5) > 0.1].all()
+
+    first = np.tanh(
+        (grid[::2, ::2] - made.data.x.mean(axis=0)) / made.data.x.std(axis=0) @ made.end[[0, 8]] + made.end[16]
+    )
+    square = pixels(scene["strip_url"][last // 40])[last % 40 * 192 + 2 :][:20]
+    assert ((square[..., 2] > square[..., 0]) == (first > 0))[abs(first) > 0.2].all()
+    assert scene["lowest_loss"][0] == approx(min(animation.frames["test_loss"])) and scene["lowest_loss"][
+        0
+    ] <= made.held_out_loss.min() * (1 + 1e-9)
+    assert (np.sign(animation.frames["weights"][-1, :16]) * np.sign(made.end[:16]) >= 0).all()
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_no_setting_gives_an_exception_or_a_nan(seed):
+    choices = {
+        "data": list(PATTERNS),
+        "hidden": ["0", "1", "8,8,8,8", "2,1,2"],
+        "activation": ["tanh", "relu", "sigmoid", "none"],
+        "optimizer": ["sgd", "momentum", "adam", "rmsprop"],
+        "rate": [1e-70, 0.1, 10, 1e12],
+        "points": [10, 60],
+        "holdout": [0, 5, 50],
+        "degree": [1, 5],
+        "l1": [0, 10],
+        "batch": [1, 5000],
+        "epochs": [1, 8],
+        "start": ["zeros", 1, 2],
+        "standardise": ["on", "on", "off"],
+    }
+    random = np.random.default_rng(seed)
+    app = open_page("network", **{key: str(random.choice(np.array(values, object))) for key, values in choices.items()})
+    if not app.error:
+        packed = app.session_state["visit"].remembered["network frames"][1].packed
+        assert not re.search("NaN|Infinity", re.sub('"data:.*?"', "", packed.header)) and json.loads(packed.header)
+        assert not re.search(r"\b(nan|inf)\b", words(app))
+        backprop_sheet(on_page(app), shown_steps(on_page(app))[:1], 0, 0)
+    else:
+        assert "only one class" in app.error[0].value
+
+
+def test_the_largest_run_is_capped_with_a_note():
+    app = open_page("network", hidden="8,8,8,8", degree="6", batch="1", epochs="20000", start="zeros")
+    assert on_page(app).steps[-1] <= 5000 and "capped" in words(app)
+
+
+def test_the_lessons_and_the_network_keep_their_own_settings():
+    app = open_page("network", data="XOR", hidden="3,2")
+    widget(app.slider, "Hidden layers").set_value(3)
+    assert on_page(run(app)).settings.hidden == (3, 2, 2)
+    for name, data in (("race", "Line"), ("network", "XOR")):
+        app.switch_page(f"gdlab/pages/{name}.py").query_params.clear()
+        assert "link's" not in words(run(app)) and (name == "race" or widget(app.selectbox, "Data set").value == data)
+
+
+@pytest.mark.parametrize(("name", "y", "least"), [("flats", "price", 0.7), ("seeds", "kind", 0.85)])
+def test_watch_descent_brings_a_table(name, y, least):
+    text = (ASSETS / "tables" / f"example-{name}.csv").read_bytes()
+    app = upload(open_page("table"), "Upload CSV", {"mine.csv": text})
+    widget(app.selectbox, "y (").select(y)
+    run(app)
+    columns = widget(app.multiselect, "x (")
+    columns.set_value(columns.options)
+    widget(run(app).button, "Watch descent").click()
+    run(app)
+    assert on_page(app).data.y_name == y and score(on_page(app), on_page(app).test) > least
+    assert "needs the table mine.csv" in words(open_page("network", **app.query_params))
