@@ -2,7 +2,7 @@
 
 import operator
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from types import SimpleNamespace
 from typing import Any, NoReturn, get_args
@@ -28,7 +28,7 @@ COMPARISONS = {"<": operator.lt, ">": operator.gt, "==": operator.eq, "!=": oper
 WORDS = {"status": get_args(Status), "diagnosis": get_args(Cause) + get_args(Ailment)}  # the facts that are not numbers
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Experiment:
     title: str
     intro: str
@@ -37,6 +37,8 @@ class Experiment:
     runs: dict[str, str]  # a title and an address; they are called a, b, ... in that order
     explanation: str  # with slots such as {a.loss:.3g}
     claims: list[str]  # what the explanation takes to be true, for the tests to check
+    charts: list[str] = field(default_factory=lambda: ["surface", "loss"])  # of each run, unless it is a network's
+    plays: bool = True  # false if the question is about the start
 
     def setup(self, title: str) -> tuple[Lesson | Sample, FitSettings]:
         page, _, query = self.runs[title].rpartition("?")
@@ -52,9 +54,13 @@ class Experiment:
             self._refuse(read.notes[0])
         return source, settings
 
+    def run(self, title: str) -> tuple[Lesson | Sample, Fit]:
+        source, settings = self.setup(title)
+        return source, source.train(settings) if isinstance(source, Lesson) else source.train(settings)[0]
+
     @cached_property
     def facts(self) -> dict[str, SimpleNamespace]:
-        return {letter: facts_of(*self.setup(title)) for letter, title in zip("abcdef", self.runs, strict=False)}
+        return {letter: facts_of(*self.run(title)) for letter, title in zip("abcdef", self.runs, strict=False)}
 
     def holds(self, condition: str) -> bool:
         """A condition is comparisons joined by "and", such as: a.loss < b.loss and b.status == diverged."""
@@ -96,11 +102,10 @@ class Experiment:
         return self.explanation.format(**self.facts)
 
 
-def facts_of(source: Lesson | Sample, settings: FitSettings) -> SimpleNamespace:
+def facts_of(source: Lesson | Sample, run: Fit) -> SimpleNamespace:
     """What conditions and explanations can refer to. docs/teaching.md lists these."""
     if isinstance(source, Lesson):
-        return _facts_of_descent(source.train(settings))
-    run = source.train(settings)[0]
+        return _facts_of_descent(run)
     test = run.test or run.data
     weights = run.end[run.objective.is_weight]
     return SimpleNamespace(
@@ -119,7 +124,7 @@ def facts_of(source: Lesson | Sample, settings: FitSettings) -> SimpleNamespace:
 
 def _facts_of_descent(run: Fit) -> SimpleNamespace:
     theory, gradient = run.objective.theory, run.objective.gradient(run.points[0])
-    first_move = run.points[1] - run.points[0]
+    first_move = run.points[:2][-1] - run.points[0]
     return SimpleNamespace(
         status=run.status,
         diagnosis=run.judgement.cause,
@@ -130,17 +135,17 @@ def _facts_of_descent(run: Fit) -> SimpleNamespace:
         steps=int(run.steps[-1]),
         steps_to_arrive=np.inf if run.arrival is None else run.arrival,
         jitter=float(run.epoch_loss[len(run.epoch_loss) // 2 :].std()),
-        gradient0=gradient[0],
-        gradient1=gradient[1],
+        **{f"gradient{axis}": slope for axis, slope in enumerate(gradient)},
+        **{f"first_move{axis}": move for axis, move in enumerate(first_move)},
+        **{f"last_move{axis}": move for axis, move in enumerate(run.end - run.points[-2:][0])},
         steepness=float(np.linalg.norm(gradient)),
-        first_move0=first_move[0],
-        first_move1=first_move[1],
         stable_rate=stable_rate(run.objective),
         condition_number=theory.condition_number if theory else np.nan,
     )
 
 
 @cache
-def experiments() -> list[Experiment]:
+def experiments() -> dict[int, Experiment]:
+    """By the numbers that links know them by."""
     with (ASSETS / "experiments.toml").open("rb") as file:
-        return [Experiment(**fields) for fields in tomllib.load(file)["experiment"]]
+        return dict(enumerate(Experiment(**fields) for fields in tomllib.load(file)["experiment"]))

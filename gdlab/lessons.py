@@ -24,7 +24,7 @@ from gdlab import ASSETS
 FRUITS, OWN_TABLE, OWN_PHOTOS = "Two fruits", "Your table", "Your photos"
 RED_APPLES = ("Apple Braeburn", "Apple Red 1", "Apple Red 2", "Apple Red 3", "Apple Red Delicious")
 FRUIT_VIEW, MANY_FRUITS_VIEW = ((0, 20), (0, 20)), ((10, 70), (10, 60))
-GREEN = "Screens mix white and yellow with green light, so both have a high green fraction."
+GREEN = "White and yellow hold a lot of green light."
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +38,7 @@ class Lesson:
     pictures: tuple[bytes, ...] = ()  # one for each row, if they are few enough to draw
     classifier: Classifier | None = None  # for these classes, if they are not apple and banana
     test: Dataset | None = None
+    whole: Dataset | None = None  # the data and the test rows, in their first order
     source: dict[str, str] = field(default_factory=dict)  # for the address: where uploaded data came from
     hint: str = ""  # for reading its charts
     sum_name: str = ""  # if it speaks of the sum of the rows' losses, beside their mean
@@ -46,8 +47,8 @@ class Lesson:
 
     @property
     def is_playable(self) -> bool:
-        """Whether it has the two parameters that a surface can show."""
-        return self.data.x.shape[1] == 1 and len(self.objective(self.defaults).names) == 2
+        """Whether its parameters are few enough to draw."""
+        return self.data.x.shape[1] == 1 and len(self.objective(self.defaults).names) <= 2
 
     @property
     def models(self) -> list[str]:
@@ -75,7 +76,7 @@ class Lesson:
         """Each is made once, so that its theory is worked out once."""
         key = settings.model, settings.loss, settings.standardise
         if key not in self._objectives:
-            self._objectives[key] = objective_of(self.data, settings)
+            self._objectives[key] = objective_of(self.data, settings, self.test)
         return self._objectives[key]
 
     def landscape(self, settings: FitSettings) -> Landscape:
@@ -85,7 +86,7 @@ class Lesson:
         return self._landscapes[objective]
 
     def train(self, settings: FitSettings) -> Fit:
-        return train(self.data, settings, self.objective(settings))
+        return train(self.data, settings, self.objective(settings), self.test)
 
 
 def picture_data(greens: Array, labels: Array, classes: tuple[str, str]) -> Dataset:
@@ -137,6 +138,13 @@ def built_in() -> dict[str, Lesson]:
             tuple((ASSETS / f"{name}.png").read_bytes() for name in ("apple", "banana")),
             hint=GREEN,
             sum_name="L",
+        ),
+        Lesson(
+            "One knob",
+            "Fit a line through zero to five points. It has one knob, its slope w.",
+            replace(Dataset.of([1, 2, 3, 4, 5], [2.5, 3.5, 6.5, 7.5, 10]), x_range=(0, 5.5)),
+            FitSettings("proportional", rate=0.01, batch_size=5, epochs=20, start=(0.5,)),
+            ((0, 4),),
         ),
         Lesson(
             "Line",

@@ -62,7 +62,7 @@ def curve(random: RandomState, count: int) -> tuple[Array, Array]:
 def fruit(random: RandomState, count: int) -> tuple[Array, Array]:
     table = fruit_table()
     rows = random.permutation(np.flatnonzero(~table.is_drawn))[:count]
-    return table.palettes[rows, 1:3], table.is_banana[rows].astype(float)
+    return table.palettes[rows, 1:3], 1.0 - table.is_banana[rows]
 
 
 def _around(radius: Array, angle: Array) -> Array:
@@ -94,7 +94,7 @@ PATTERNS = {
     "Circle": Pattern("Tell the blue points in the middle from the orange ring around them.", circle, TWO),
     "Two blobs": Pattern("Tell two blobs of points apart. One neuron is enough.", blobs, TWO, dict(hidden=())),
     "XOR": Pattern(
-        "Tell blue corners from orange ones, which no straight line can do.", xor, TWO, ADAM | dict(hidden=(6,))
+        "Tell blue corners from orange ones, which no straight line can do.", xor, TWO, dict(hidden=(8,), epochs=200)
     ),
     "Spiral": Pattern(
         "Tell the two arms of a spiral apart.", spiral, TWO, ADAM | dict(hidden=(8, 8), epochs=160, noise=2)
@@ -103,7 +103,7 @@ PATTERNS = {
     "Fruit": Pattern(
         "Tell apples from bananas by how red and how green the fruit in a photo is.",
         fruit,
-        ("apple", "banana"),
+        ("banana", "apple"),
         ADAM | dict(hidden=(8, 4), noise=0),
         ("red", "green"),
     ),

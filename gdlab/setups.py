@@ -33,11 +33,10 @@ class Sample:
     def whole(self) -> Dataset:
         if self.table is None:
             return PATTERNS[self.name].data(self.points, self.noise, self.seed)
-        parts = [self.table.data, self.table.test] if self.table.test else [self.table.data]
-        x, y = np.vstack([part.x for part in parts]), np.concatenate([part.y for part in parts])
-        rows = np.sort(np.random.RandomState(0).permutation(len(y))[:MAX_ROWS])
-        classes = parts[0].classes or (("0", "1") if self.table.defaults.model == "sigmoid" else None)
-        return replace(parts[0], x=x[rows], y=y[rows], classes=classes, row_name="row")
+        data = self.table.whole or self.table.data
+        rows = np.sort(np.random.RandomState(0).permutation(len(data))[:MAX_ROWS])
+        classes = data.classes or (("0", "1") if self.table.defaults.model == "sigmoid" else None)
+        return replace(data, x=data.x[rows], y=data.y[rows], classes=classes)
 
     @cached_property
     def parts(self) -> tuple[Dataset, Dataset | None]:

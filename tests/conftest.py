@@ -145,7 +145,7 @@ def filled_in(html, numbers, frame):
         text = f"{value:.0f}" if not digits or 10**digits <= abs(value) < 1e7 else f"{value:.{digits}g}"
         return f"({text})" if value < 0 and "bracketed" in slot[1] else text
 
-    text = re.sub(r'<span class="value (.*?)" data-name="(.*?)" data-digits="(.*?)"></span>', written, html)
+    text = re.sub(r'<span class="value (.*?)" data-name="(.*?)" data-digits="(.*?)".*?></span>', written, html)
     return [re.sub("<.*?>", "", line).replace("&nbsp;", " ").strip() for line in text.split("</div>")]
 
 

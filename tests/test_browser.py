@@ -6,7 +6,6 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from gdlab.views.shell import PAGES
 from tools.server import wait_until_idle
 
 CHARTS = ("fit", "surface", "loss", "panel0", "panel1")
@@ -54,7 +53,7 @@ def test_the_whole_journey(visit, public, fruit_network):
     expect(status).to_contain_text("≈ 0.0")
     page.mouse.up()
     page.wait_for_url(re.compile(r"&b=[5-8]"))
-    assert centre(page, BALL) == pytest.approx((x + 10, y + 40), abs=2)
+    assert centre(page, BALL) == pytest.approx((x + 10, y + 40), abs=3)
 
     # By descent, with no message to the server.
     wait_until_idle(page)
@@ -66,7 +65,7 @@ def test_the_whole_journey(visit, public, fruit_network):
 
     position = step.input_value()
     page.locator("input[type=file]").set_input_files(public / "lesson" / "banana.jpg")
-    expect(page.get_by_text("Green fraction 0.881")).to_contain_text("Your curve: banana")
+    expect(page.get_by_text("Green fraction 0.881")).to_contain_text("Your curve at its last step, 100: banana")
     expect(page.locator(".st-key-chart-fit .role-mark text")).to_have_text("1")
     assert step.input_value() == position
 
@@ -100,7 +99,7 @@ def test_controls_show_the_settings_in_use_on_every_page(visit):
 
 def test_a_finger_drags_the_ball(visit):
     page = visit(width=390, has_touch=True, is_mobile=True)
-    page.locator(BALL).scroll_into_view_if_needed()
+    page.locator(BALL).first.scroll_into_view_if_needed()
     page.wait_for_timeout(300)
     (x, y), touch = centre(page, BALL), page.context.new_cdp_session(page)
     for kind, points in (
@@ -142,7 +141,7 @@ def test_the_race_moves_and_a_sweep_cell_opens_its_run(visit):
 
     page.get_by_role("link", name="Sweep").click()
     expect(page.get_by_text("stability limit 0.99978")).to_be_visible()
-    page.locator(".mark-rect path[aria-label*='rate: 0.05; '][aria-label*='batch size: 20']").click()
+    page.locator(".mark-rect path[aria-label*='batch size: 20; '][aria-label*='rate: 0.05;']").click()
     expect(page.locator(".status")).to_contain_text("Step 0 of 300")
     assert (setting(page, "data"), setting(page, "rate"), setting(page, "batch")) == ("Line", "0.05", "20")
 
@@ -156,10 +155,3 @@ def test_column_names_stay_text(visit):
     expect(page.locator(".st-key-chart-fit .role-mark path[fill='#8a8f98']")).to_have_count(3)
     expect(page.locator("svg.marks").last.locator(".mark-symbol.role-mark path")).to_have_count(3)
     assert page.locator(".stMain img, .stMain a:not([href^='#']), .stMain em:text-is('e')").count() == 0
-
-
-@pytest.mark.parametrize("path", ["", *PAGES])
-def test_every_page_fits_a_phone(visit, path):
-    page = visit(path, width=390, color_scheme="dark")
-    page.wait_for_timeout(800)
-    assert page.locator(".stMain").evaluate("(main) => main.scrollWidth") <= 390

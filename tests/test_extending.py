@@ -12,7 +12,7 @@ import vl_convert
 from conftest import examples, printed_by
 from pytest import approx
 from scipy.optimize import minimize
-from test_pages import current_run, open_page, words
+from test_pages import current_run, open_page, revealed, words
 
 import gdcore
 from gdcore.analysis.export import steps_csv
@@ -72,7 +72,9 @@ def test_the_charts(model, loss):
     assert animation.frames["loss"] == approx([true_loss(model, loss, point, y) for point in run.path])
 
     charts = charts_of(run)
-    assert all("NaN" not in vl_convert.vegalite_to_svg(chart.to_dict()) for chart in charts.values())
+    assert not any(
+        re.search("[^a-zA-Z0-9+/]NaN", vl_convert.vegalite_to_svg(chart.to_dict())) for chart in charts.values()
+    )
     svg = vl_convert.vegalite_to_svg(charts["fit"].to_dict())
     drawn = re.search(r'<path [^>]*d="M([^"]+)"[^>]*stroke="#1f8fd6" stroke-width="3"', svg)[1]
     heights = [float(point.split(",")[1]) for point in drawn.split("L")]
@@ -85,6 +87,6 @@ def test_the_pages(model, loss):
     app = open_page(**link)
     assert replace(current_run(app).settings, model=model, loss=loss, optimizer="smoothed") == current_run(app).settings
     assert "The link's" not in words(app)
-    assert "Lowest final loss" in words(open_page("race", **link)) and "cells diverged" in words(
+    assert "Lowest final loss" in words(revealed(open_page("race", **link))) and "cells diverged" in words(
         open_page("sweep", **link)
     )

@@ -57,12 +57,13 @@ def test_defaults_reach_95_percent_for_nine_seeds_in_ten(name):
     [
         ("hidden=2", "underfitting"),
         ("data=XOR&hidden=0", "underfitting"),
-        ("data=Curve&points=24&holdout=50&noise=30&hidden=0&epochs=300&seed=2&degree=9", "overfitting"),
+        ("data=Curve&points=24&holdout=50&noise=30&hidden=0&epochs=2000&rate=0.1&seed=2&degree=9", "overfitting"),
         ("activation=relu&rate=10", "dead"),
         ("start=zeros", "zeros"),
         ("activation=none", "linear"),
         ("data=XOR&hidden=3&epochs=400&seed=3", "local"),
         ("rate=30", "rate"),
+        ("off=2", "inputs"),
         ("data=Plane&rate=2", "diverged"),
         ("rate=0.001", "slow"),
         ("l2=1", "penalty"),
@@ -205,4 +206,17 @@ def test_watch_descent_brings_a_table(name, y, least):
     widget(run(app).button, "Watch descent").click()
     run(app)
     assert on_page(app).data.y_name == y and score(on_page(app), on_page(app).test) > least
-    assert "needs the table mine.csv" in words(open_page("network", **app.query_params))
+
+    link = app.query_params | {"hidden": "3,3", "activation": "relu"}
+    wanted, other = on_page(run(_with(app, link))), open_page("network", **link)
+    assert "needs the table mine.csv" in words(other)
+    widget(other.button, "Go to Your table").click()
+    run(run(other).switch_page("gdlab/pages/table.py"))
+    widget(upload(other, "Upload CSV", {"mine.csv": text}).slider, "Held-out").set_value(20)
+    widget(run(other).button, "Watch descent").click()
+    assert on_page(run(other)).params == wanted.params and wanted.settings.hidden == (3, 3)
+
+
+def _with(app, link):
+    app.switch_page("gdlab/pages/network.py").query_params.update(link)
+    return app

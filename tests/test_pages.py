@@ -51,6 +51,11 @@ def words(app):
     return "\n".join(element.value for kind in kinds for element in kind)
 
 
+def revealed(app):
+    widget(app.button, "Show the result").click()
+    return run(app)
+
+
 def current_run(app):
     return app.session_state["visit"].remembered["playback"][1].run
 
@@ -182,7 +187,32 @@ def test_an_experiment_explains_only_after_a_prediction():
     assert "0.99978" not in words(app)
     app.radio[0].set_value("It gets there sooner")
     widget(run(app).button, "Run it").click()
+    assert "0.99978" not in words(run(app)) and len(app.get("vega_lite_chart")) == 4
+    widget(app.button, "Show the answer").click()
     assert "It gets worse and worse" in words(run(app)) and "0.99978" in words(app)
+    widget(app.button, "Try again").click()
+    assert "0.99978" not in words(run(app)) and app.radio[0].value is None
+
+
+def test_race_and_sweep_open_on_the_line_until_something_is_chosen():
+    app = open_page("race")
+    assert widget(app.selectbox, "Data set").value == "Line"
+    assert widget(open_page("sweep", seed="1").selectbox, "Data set").value == "Two fruits"
+
+
+def test_a_race_and_a_sweep_keep_their_own_choices():
+    own = dict(run1="sgd,0.1,1", run2="sgd,0.01,60", axis="rows", colour="steps")
+    app = open_page("race", data="Line", epochs="10", **own)
+    widget(app.toggle, "Standardise").set_value(True)
+    assert "batches of 100" in "".join(caption.value for caption in run(app).caption)
+    widget(run(app.switch_page("gdlab/pages/sweep.py")).button, "Watch this run").click()
+    assert own.items() <= run(app).session_state["visit"].address.items()
+
+
+def test_the_batch_size_in_use_is_shown():
+    assert "In use: batches of 100," in open_page(data="Line", batch="60").sidebar.caption[0].value
+    assert "condition number" not in words(open_page(data="Line"))
+    assert "condition number" in words(open_page(data="Line in awkward units"))
 
 
 def test_literal_text():

@@ -24,6 +24,7 @@ from gdcore.charts.animation import animate
 from gdcore.charts.arithmetic import step_sums
 from gdcore.charts.lesson import charts_of
 from gdcore.charts.race import animate_race
+from gdcore.charts.why import why_sheet
 from gdcore.data.dataset import Dataset
 from gdcore.descent.optimizers import OPTIMIZERS
 from gdcore.fit import train
@@ -53,7 +54,7 @@ def random_run(seed):
         rate=10 ** random.uniform(-5, 3),
         batch_size=int(random.choice([1, 2, 10, 97, 5000])),
         epochs=int(random.choice([1, 7, 60])),
-        start=tuple(random.uniform(-20, 20, 2)),
+        start=tuple(random.uniform(-20, 20, len(MODELS[model].parameters))),
         standardise=bool(random.random() < 0.2),
     )
     return lesson, train(lesson.data, affordable(settings, len(lesson.data), share=0.2)[0])
@@ -63,7 +64,7 @@ def random_run(seed):
 def test_the_surface_and_profiles_match_brute_force(model, loss):
     target = objective(built_in()[MANY].data.x, built_in()[MANY].data.y, model, loss)
     landscape, view = landscape_of(target), ((0, 20), (0, 15))
-    surface = landscape.surface(view)
+    surface = landscape.surface(view, (5, 4))
     assert [surface[0, -1], surface[-1, 0]] == approx([target.loss(np.array(p)) for p in ((20, 0), (0, 15))], rel=0.01)
     for axis in (0, 1):
         for value, lowest in zip(*landscape.profile(axis, view, count=4), strict=True):
@@ -124,7 +125,7 @@ def test_any_run_is_drawn_judged_truly_and_cured(seed):
     json.dumps(animation.scene, allow_nan=False)
     assert all(np.isfinite(column).all() for column in animation.frames.values())
     assert not re.search(r"\b(nan|inf)\b", diagnosis.sentence)
-    for axis in (0, 1):
+    for axis in range(len(run.names)):
         low, high = animation.scene[f"domain{axis}"]
         assert low <= run.points[:, axis].min() and run.points[:, axis].max() <= high
     if run.status == "converged":
@@ -134,6 +135,8 @@ def test_any_run_is_drawn_judged_truly_and_cured(seed):
                 np.mean((run.predict(x) - y) ** 2)
                 <= 1.01 * np.mean((np.polyval(np.polyfit(x, y, 1), x) - y) ** 2) + 1e-12
             )
+        elif run.settings.model == "proportional":
+            assert run.loss <= 1.01 * np.mean((x * (x @ y) / (x @ x) - y) ** 2)
         else:
             assert lesson.name == MANY and run.loss <= 1.01 * gdcore.fit(x, y, "sigmoid", loss=run.settings.loss).loss
     if not diagnosis.is_healthy:
@@ -228,8 +231,44 @@ def test_names_in_csv_are_never_formulas():
     assert export.as_csv(["a"], [["=1+1"], ["@x"], [-1.5]]).split() == ["a", "'=1+1", "'@x", "-1.5"]
 
 
-@pytest.mark.parametrize("experiment", experiments(), ids=lambda experiment: experiment.title)
+@pytest.mark.parametrize("experiment", experiments().values(), ids=lambda experiment: experiment.title)
 def test_each_experiment_is_true(experiment):
     assert len(experiment.right_answers()) == 1
     assert experiment.claims and [claim for claim in experiment.claims if not experiment.holds(claim)] == []
-    assert not re.search(r"\b(nan|inf)\b", experiment.explain())
+    assert not re.search(r"\b(nan|inf)\b|\de\+", experiment.explain())
+
+
+def test_the_right_choice_has_no_usual_place_and_released_numbers_keep_their_runs():
+    places = [list(one.choices).index(*one.right_answers()) for one in experiments().values()]
+    assert max(map(places.count, places)) <= len(places) * 0.4
+    assert "rate=1.1" in experiments()[3].runs["Rate 1.1"] and "awkward" in experiments()[7].runs["As given"]
+
+
+@pytest.mark.parametrize(
+    ("name", "changes"),
+    [
+        ("Two fruits", {}),
+        ("Two fruits", dict(loss="cross_entropy")),
+        ("One knob", {}),
+        ("Line", dict(batch_size=7, epochs=3)),
+        ("Line in awkward units", dict(standardise=True, rate=0.1, epochs=9)),
+        (MANY, dict(epochs=2)),
+    ],
+)
+def test_why_lists_rows_that_add_up_to_the_gradient(name, changes):
+    run = lesson_run(name, **changes)
+    html, sheet = why_sheet(run, animate(run, landscape_of(run.objective)).frames)
+    count, is_sigmoid = len(run.names), run.settings.model == "sigmoid"
+    for frame, batch in zip(range(9), run.batches(), strict=False):
+        text = "".join(filled_in(html.replace("</td>", "|").replace("</tr>", "#"), sheet.numbers, frame))
+        *rows, total = (line.split("|")[:-1] for line in text.split("#")[1:-1])
+        for axis in range(-count, 0):
+            assert calculate(f"sum = {' + '.join(row[axis] for row in rows)} = {total[axis]}")
+        assert list(map(float, total[1:])) == approx(run.gradients[frame], rel=1e-3)
+
+        x, y, p, error, *shares = map(float, rows[0])
+        n, first = len(run.data if batch is None else batch), 0 if batch is None else batch[0]
+        slope = error * {"cross_entropy": 1, "squared": 2 * (p * (1 - p) if is_sigmoid else 1)}[run.settings.loss]
+        inputs = {"sigmoid": [x, -1], "linear": [1, x], "proportional": [x]}[run.settings.model]
+        assert y == approx(run.data.y[first], rel=1e-3) and p - y == approx(error, rel=1e-3, abs=2e-3)
+        assert shares == approx(slope * np.array(inputs) / n, rel=0.02)

@@ -9,7 +9,7 @@ from conftest import printed_by
 from pytest import approx
 from sklearn.datasets import load_iris
 from sklearn.linear_model import LogisticRegression
-from test_pages import current_run, open_page, run, widget, words
+from test_pages import current_run, open_page, revealed, run, widget, words
 
 import gdcore
 from gdcore.analysis.cure import find_cure
@@ -96,7 +96,7 @@ def test_a_cure_names_all_that_it_changed(link):
 
 
 def test_race_winners():
-    app = open_page("race", data="Line", run1="sgd,0.1,1", run2="sgd,0.01,10")
+    app = revealed(open_page("race", data="Line", run1="sgd,0.1,1", run2="sgd,0.01,10"))
     assert "First to the bottom, in steps: **A**." in words(app)
     assert "All runs were cut to 40 of 100 epochs" in words(app) and "run A may" in words(app)
     blown, good = lesson_run("Line", rate=5), lesson_run("Line", rate=0.5, batch_size=100)

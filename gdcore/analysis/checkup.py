@@ -13,7 +13,7 @@ from gdcore.run import Fit
 
 Ailment = Literal[
     "learned", "limit", "diverged", "overfitting", "zeros", "linear", "dead", "rate", "penalty", "vanishing", "local",
-    "slow", "underfitting", "several",
+    "inputs", "slow", "underfitting", "several",
 ]  # fmt: skip
 Change = dict[str, Any]
 Trainer = Callable[[FitSettings], Fit]
@@ -21,9 +21,9 @@ Trainer = Callable[[FitSettings], Fit]
 GOOD_SCORE = 0.95
 ROOMY = (8, 8)  # hidden layers that can learn most patterns
 SENTENCES: dict[Ailment, str] = {
-    "learned": "It has learned the pattern: {scores}. A network has many valleys, so other weights may do better yet.",
-    "limit": "Perhaps as good as this data allows: {scores}. A fresh network of 8 and 8 neurons did not do clearly "
-    "better, so the rest may be noise.",
+    "learned": "By the end it has learned the pattern: {scores}.{valleys}",
+    "limit": "Perhaps as good as this data allows: at the end {scores}. A fresh network of 8 and 8 neurons did not do clearly "
+    "better, so the rest may be noise, or the {row}s too few to show it.",
     "diverged": "Diverged: the learning rate is too large, so the steps overshot and the loss blew up.",
     "overfitting": "Overfitting: it has learned the quirks of the training {row}s. Their loss is {training}, but that "
     "of the held-out {row}s is {held_out}.",
@@ -38,9 +38,9 @@ SENTENCES: dict[Ailment, str] = {
     "it ends much lower.",
     "local": "Stuck in a local minimum, or on level ground: {scores}, and the same network ends much lower from "
     "another random start.",
+    "inputs": "It lacks an input that it needs: {scores}, and with all of them on it ends much lower.",
     "slow": "Too slow: {scores}, and more or longer steps end much lower.",
-    "underfitting": "Underfitting: the network is too simple for the pattern, and {scores}. A larger one ends much "
-    "lower.",
+    "underfitting": "Underfitting: {scores}. A larger network ends much lower, where more steps do not.",
     "several": "It could do better: {scores}. None of the single changes tried was enough, but a fresh network of 8 "
     "and 8 neurons ends clearly lower.",
 }
@@ -73,6 +73,7 @@ def check(run: Fit, train: Trainer) -> Checkup:
     kind, changes = _ailment(run, train)
     dead, row = dead_neurons(run), run.data.row_name.removeprefix("training ")
     facts = {"row": row, "dead": f"{sum(dead)} of the {sum(run.settings.hidden or ())}", "scores": _scores(run, row)}
+    facts["valleys"] = " A network has many valleys, so other weights may do better yet." * bool(dead)
     if run.test:
         facts |= {"training": number(run.loss_on(run.data), 3), "held_out": number(run.loss_on(run.test), 3)}
     return Checkup(kind, SENTENCES[kind].format(**facts), changes)
@@ -82,13 +83,13 @@ def check(run: Fit, train: Trainer) -> Checkup:
 def find_cure(run: Fit, checkup: Checkup, train: Trainer) -> Fit | None:
     """The first change that learns the pattern or, failing that, the one that does best, if it is clearly better."""
     tried = []
-    for change in [*checkup.changes, _afresh(run)]:
+    for change in checkup.changes + [_afresh(run)] * (checkup.kind != "overfitting"):
         cured = train(replace(run.settings, **change))
         if _has_learned(cured) and not _overfits(cured):
             return cured
         tried.append(cured)
     best = min(tried, key=_fair_loss)
-    return best if _fair_loss(best) < 0.8 * _fair_loss(run) else None
+    return best if _fair_loss(best) < 0.8 * min(_fair_loss(run), _guessing_loss(run)) else None
 
 
 def _ailment(run: Fit, train: Trainer) -> tuple[Ailment, list[Change]]:
@@ -98,7 +99,7 @@ def _ailment(run: Fit, train: Trainer) -> tuple[Ailment, list[Change]]:
     if _overfits(run):
         simpler = [dict(degree=degree, without=()) for degree in (3, 1) if degree < now.degree]
         epochs = int(run.held_out_loss.argmin()) + 1
-        return "overfitting", [*(dict(l2=l2) for l2 in (1e-3, 1e-2) if l2 > now.l2), *simpler, dict(epochs=epochs)]
+        return "overfitting", [*(dict(l2=l2) for l2 in (1e-3, 1e-2, 0.1) if l2 > now.l2), *simpler, dict(epochs=epochs)]
     if _has_learned(run):
         return "learned", []
     if now.hidden and not now.draw:
@@ -107,7 +108,7 @@ def _ailment(run: Fit, train: Trainer) -> tuple[Ailment, list[Change]]:
     reference = train(replace(now, **_afresh(run)))
     here, there = run.loss_on(run.data), reference.loss_on(run.data)
     is_only_memorised = run.test and not reference.held_out_loss.min() < 0.8 * run.loss_on(run.test)
-    if not there < 0.8 * here or is_only_memorised:
+    if not there < 0.8 * here or (is_only_memorised and here < 0.8 * _guessing_loss(run)):
         return "limit", []
     if now.hidden and now.activation == "none":
         return "linear", [dict(activation="tanh")]
@@ -126,15 +127,17 @@ def _suspects(run: Fit) -> Iterator[tuple[Ailment, Change]]:
         yield "dead", dict(activation="tanh", rate=min(rate, usual))
     if rate >= usual:
         yield "rate", _smaller_rates(now)[0]
+    if now.without:
+        yield "inputs", dict(without=())
     if now.l1 or now.l2:
         yield "penalty", dict(l1=0, l2=0)
     if now.activation == "sigmoid" and len(hidden) > 1:
         yield "vanishing", dict(activation="tanh")
     if rate < usual:
         yield "slow", dict(rate=usual)
-    is_level = run.loss > 0.95 * np.median(run.losses[len(run.losses) // 2 :])
+    is_level = run.loss > 0.9 * np.median(run.losses[len(run.losses) // 2 :])
     if hidden and is_level and len(run.epoch_loss) >= 20:
-        yield from (("local", dict(draw=now.draw + k)) for k in (1, 2))
+        yield from (("local", dict(draw=now.draw + k)) for k in (1, 2, 3))
     yield "slow", dict(rate=max(rate, usual), epochs=max(3 * now.epochs, _afresh(run)["epochs"]))
     if hidden != ROOMY and sum(hidden) < 24:
         yield "underfitting", dict(hidden=(8,), draw=1) if sum(hidden) < 4 else dict(hidden=ROOMY)
@@ -161,7 +164,8 @@ def _guessing_loss(run: Fit) -> float:
 
 
 def _has_learned(run: Fit) -> bool:
-    return score(run, run.data) >= GOOD_SCORE and run.loss_on(run.data) < _guessing_loss(run) / 2
+    scores_well = score(run, run.data) >= GOOD_SCORE and score(run, run.test or run.data) >= GOOD_SCORE - 0.05
+    return scores_well and run.loss_on(run.data) < _guessing_loss(run) / 2
 
 
 def _overfits(run: Fit) -> bool:

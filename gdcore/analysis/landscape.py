@@ -1,6 +1,7 @@
-"""The loss as a function of two parameters: its surface, its profiles and slices, and a view that holds a path."""
+"""The loss as a function of one or two parameters: its surface, profiles and slices, and a view of a path."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -8,20 +9,34 @@ from gdcore.arrays import Array
 from gdcore.descent.batches import Batch
 from gdcore.descent.objective import Objective
 
-View = tuple[tuple[float, float], tuple[float, float]]  # the lowest and highest value of each parameter
+View = tuple[tuple[float, float], ...]  # the lowest and highest value of each parameter
+T = TypeVar("T")
 
 
 class Landscape:
     """For any objective, one point at a time. `sketch.py` has a quicker one for weighted sums."""
 
     is_exact = True
+    can_be_negative = True
     side = 72  # of the surface's grid
 
     def __init__(self, objective: Objective) -> None:
         self.objective = objective
+        self._remembered: dict[Hashable, Any] = {}
+
+    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """The last few things drawn of it, as most changes of settings leave the view as it was."""
+        known = self._remembered  # visitors share it, so it is replaced and never changed
+        found: T = known[key] if key in known else compute()
+        self._remembered = dict([*known.items(), (key, found)][-8:])
+        return found
+
+    def places(self, points: Array) -> Array:
+        """Where they are drawn. With one parameter, the second axis is the loss."""
+        return points if points.shape[1] == 2 else np.column_stack([points, self.loss(points)])
 
     def loss(self, points: Array) -> Array:
-        """The loss on all rows at an array of points (... x 2)."""
+        """The loss on all rows at an array of points (... x parameters)."""
         return self._one_by_one(points)
 
     def exact_loss(self, points: Array, budget: int) -> Array | None:
@@ -32,13 +47,14 @@ class Landscape:
 
     def slices(self, batches: Iterable[Batch], points: Array, moves: Array) -> tuple[Array, Array]:
         """Each batch's loss at its own point, and at that point plus each move: batches, and batches x moves."""
-        moves = np.vstack([np.zeros(2), moves])
+        moves = np.vstack([np.zeros(points.shape[1]), moves])
         losses = np.array([self._one_by_one(p + moves, batch) for batch, p in zip(batches, points, strict=True)])
         return losses[:, 0], losses[:, 1:]
 
-    def surface(self, view: View) -> Array:
-        """The loss on a square grid over the view, the first parameter running along each row."""
-        return self.loss(np.stack(np.meshgrid(*(np.linspace(*ends, self.side) for ends in view)), axis=-1))
+    def surface(self, view: View, shape: tuple[int, int]) -> Array:
+        """The loss on a grid over the view, the first parameter running along each row."""
+        sides = (np.linspace(*ends, count) for ends, count in zip(view, shape, strict=True))
+        return self.loss(np.stack(np.meshgrid(*sides), axis=-1))
 
     @np.errstate(all="ignore")
     def profile(self, axis: int, view: View, count: int = 41) -> tuple[Array, Array]:
@@ -74,11 +90,11 @@ class Landscape:
             home = np.array(at_least)
             low = np.where(points.min(axis=0) > home[:, 0], home[:, 0], np.minimum(low, home[:, 0]))
             high = np.where(points.max(axis=0) < home[:, 1], home[:, 1], np.maximum(high, home[:, 1]))
-        return (float(low[0]), float(high[0])), (float(low[1]), float(high[1]))
+        return tuple(zip(low.tolist(), high.tolist(), strict=True))
 
     def _leverage(self) -> Array:
         """How much each parameter moves the scores."""
-        return np.ones(2)
+        return np.ones(len(self.objective.names))
 
     def _newton_steps(self, points: Array, axis: int, span: float) -> Array:
         """Along one parameter, from each point: the slope over the curvature."""
@@ -89,5 +105,5 @@ class Landscape:
 
     @np.errstate(all="ignore")
     def _one_by_one(self, points: Array, batch: Batch = None) -> Array:
-        losses = np.array([self.objective.loss(point, batch) for point in points.reshape(-1, 2)])
+        losses = np.array([self.objective.loss(point, batch) for point in points.reshape(-1, points.shape[-1])])
         return np.fmin(losses, 1e300).reshape(points.shape[:-1])  # type: ignore[no-any-return]

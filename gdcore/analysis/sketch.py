@@ -20,7 +20,7 @@ def landscape_of(objective: Objective) -> Landscape:
     """The quickest kind that suits it."""
     if isinstance(objective, Supervised) and not objective.penalty and (regression := objective.regression):
         can_group = objective.model.is_probability and objective.model.bias is not None
-        if can_group or regression.row_loss.is_quadratic:
+        if len(objective.names) == 2 and (can_group or regression.row_loss.is_quadratic):
             return SketchedLandscape(objective, regression)
     return Landscape(objective)
 
@@ -33,12 +33,14 @@ class Sketch:
 
 
 class SketchedLandscape(Landscape):
+    can_be_negative = False
+
     def __init__(self, objective: Supervised, regression: Regression) -> None:
         super().__init__(objective)
         self.select, self.regression, self.row_loss = objective.select, regression, regression.row_loss
         self.is_exact = self.row_loss.is_quadratic or objective.rows <= SKETCH_ROWS
         self.whole = self._sketch(None)
-        self.side = int(np.clip(np.sqrt(200_000 / len(self.whole.y)), 72, 256))
+        self.side = int(np.clip(np.sqrt(150_000 / len(self.whole.y)), 64, 200))
         self._offset = 0.0  # what grouping loses: the spread of y within the groups
         if not self.is_exact:
             self._offset = float(objective.loss(np.zeros(2)) - self.loss(np.zeros(2)))

@@ -1,16 +1,29 @@
 """Numbers and formulas as people read them."""
 
+import re
+
 import numpy as np
 
 from gdcore.arrays import spread
 from gdcore.data.dataset import Dataset
 from gdcore.data.dates import as_date
+from gdcore.descent.batches import batch_count
 from gdcore.run import Fit
 
 
 def number(value: float, digits: int = 4) -> str:
     size = rounded(abs(value), digits)
-    return "−" * bool(value < 0) + (f"{size:.0f}" if 10**digits <= size < 1e9 else f"{size:.{digits}g}")
+    text = f"{size:.0f}" if 10**digits <= size < 1e9 else re.sub(r"e\+?(-?)0?", r"e\1", f"{size:.{digits}g}")
+    return "−" * bool(value < 0) + text
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def batch_sizes_in_use(rows: int, batch_size: int) -> str:
+    size, left_over = divmod(rows, batch_count(rows, batch_size))
+    return f"{size:,} or {size + 1:,}" if left_over else f"{size:,}"
 
 
 def rounded(value: float, digits: int = 2) -> float:

@@ -1,6 +1,6 @@
 """Everything that the charts need to play a run: one scene, and a table of frames."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -10,12 +10,12 @@ import numpy as np
 from gdcore.analysis.landscape import Landscape, View
 from gdcore.arrays import Array, Indices, early_and_spread
 from gdcore.charts.arithmetic import step_numbers
-from gdcore.charts.scene import MAX_POINTS, Scene, data_scene, loss_scene, path_scene, plain, surface_scene
+from gdcore.charts.scene import MAX_POINTS, Scene, data_scene, loss_scene, path_scene, plain
 from gdcore.charts.sheet import Frames
-from gdcore.data.dataset import Dataset
+from gdcore.charts.terrain import terrain_scene
 from gdcore.descent.batches import Batch
 from gdcore.descent.landing import NEWTON
-from gdcore.run import Fit
+from gdcore.run import Fit, Run
 
 MAX_FRAMES = 1200
 SLICE = np.sign(np.linspace(-1, 1, 21)) * np.linspace(-1, 1, 21) ** 2  # shares of the view, finest near the ball
@@ -35,48 +35,47 @@ class Animation:
         return {name: column[index].tolist() for name, column in self.frames.items()} | {"index": index % len(self)}
 
 
-def animate(run: Fit, landscape: Landscape, home: View | None = None, test: Dataset | None = None) -> Animation:
+def shown_in(run: Run) -> Indices:
+    """The positions in its path that get a frame."""
+    return early_and_spread(len(run.points), MAX_FRAMES)
+
+
+def animate(run: Run, landscape: Landscape, home: View | None = None) -> Animation:
     """Each frame shows a point of the path and the step about to be taken. The last has all rows as its batch."""
-    shown = early_and_spread(len(run.points), MAX_FRAMES)
+    shown = shown_in(run)
     points, view = run.points[shown], landscape.view([run.points], home)
     exact = landscape.exact_loss(points, budget=3_000_000)
     loss = landscape.loss(points) if exact is None else exact
     loss[[0, -1]] = run.start_loss, run.loss
 
-    first_rows: list[Batch] = []
-    sizes: list[int] = []
-
-    def batches() -> Iterator[Batch]:
-        """One at a time, as together they could be large."""
-        wanted = set(run.steps[shown[:-1]].tolist())
-        for step, batch in enumerate(islice(run.batches(), run.steps[-1])):
-            if step in wanted:
-                first_rows.append(None if batch is None else batch[:MAX_POINTS].copy())
-                sizes.append(len(run.data if batch is None else batch))
-                yield batch
-        sizes.append(len(run.data))
-        yield None
-
-    offsets = np.outer(np.ptp(view, axis=1), SLICE)
-    moves = np.vstack([np.outer(offsets[axis], np.eye(2)[axis]) for axis in (0, 1)])
-    batch_loss, slices = landscape.slices(batches(), points, moves)
-    frames = counters(run, shown) | step_numbers(run, shown, (0, 1)) | {"size": np.array(sizes, np.uint32)}
-    frames |= {"loss": loss, "total_loss": loss * len(run.data), "batch_loss": batch_loss}
-
-    profiles = [landscape.profile(axis, view) for axis in (0, 1)]
-    top = 1.25 * max(loss.max(), batch_loss.max(), *(np.median(lowest) for _, lowest in profiles), 1e-300)
-    scene, loss_grid = surface_scene(landscape, view)
-    for axis, ((values, lowest), losses) in enumerate(zip(profiles, np.hsplit(slices, 2), strict=True)):
-        frames[f"slice{axis}"] = (losses.clip(max=1000 * top) / top).astype(np.float32)  # shares of the panel's height
-        scene |= {f"offsets{axis}": offsets[axis], f"profile_at{axis}": values}
-        scene[f"profile{axis}"] = lowest.clip(max=1000 * top)
-
-    data, frames["rows"] = data_scene(run, first_rows)
-    scene |= data | path_scene(run) | loss_scene(run, frames, test) | {"panel_domain": [0, top]}
+    frames = counters(run, shown) | step_numbers(run, shown, range(len(run.names))) | {"loss": loss, "batch_loss": loss}
+    frames.setdefault("p1", loss)  # with one parameter, the ball's height
+    scene, loss_grid = terrain_scene(landscape, view, run.points)
+    if isinstance(run, Fit):
+        scene |= _add_batches(frames, run, shown, landscape, view)
+    scene |= path_scene(run, landscape) | loss_scene(run, frames)
     return Animation(plain(scene), frames, loss_grid, exact_loss=exact is not None)
 
 
-def counters(run: Fit, shown: Indices) -> Frames:
+def together(parts: Sequence[Animation]) -> Animation:
+    """Runs that play side by side, and end together. A column "0.loss" is the loss of the first."""
+    longest = max(parts, key=len)
+    frames = {name: longest.frames[name] for name in ("taken", "epoch")}
+    for k, part in enumerate(parts):
+        own = np.arange(len(longest)) * (len(part) - 1) // max(1, len(longest) - 1)
+        frames |= {f"{k}.{name}": column[own] for name, column in part.frames.items()}
+        frames[f"{k}.index"] = own.astype(np.uint16)
+    return Animation({"parts": [part.scene for part in parts]}, frames)
+
+
+def batches_at(run: Run, shown: Indices) -> Iterator[Batch]:
+    """That of the step after each of `shown`, and then all rows. One at a time, as together they could be large."""
+    wanted = set(run.steps[shown[:-1]].tolist())
+    yield from (batch for step, batch in enumerate(islice(run.batches(), run.steps[-1])) if step in wanted)
+    yield None
+
+
+def counters(run: Run, shown: Indices) -> Frames:
     taken = run.steps[shown]
     epoch = run.epoch_after(taken)
     batches, done = run.epoch_batches[epoch], taken - run.boundaries[epoch]
@@ -84,3 +83,34 @@ def counters(run: Fit, shown: Indices) -> Frames:
     counts |= {"batches": batches, "newton": np.array([one.title == NEWTON for one in run.epoch_optimizer])[epoch]}
     frames: Frames = {name: values.astype(np.uint32) for name, values in counts.items()}
     return frames | {"progress": epoch + done / batches}
+
+
+def _add_batches(frames: Frames, run: Fit, shown: Indices, landscape: Landscape, view: View) -> Scene:
+    """Each batch's rows, its loss, and how that changes along each of two parameters."""
+    first_rows: list[Batch] = []
+    sizes: list[int] = []
+
+    def batches() -> Iterator[Batch]:
+        for batch in batches_at(run, shown):
+            first_rows.append(None if batch is None else batch[:MAX_POINTS].copy())
+            sizes.append(len(run.data if batch is None else batch))
+            yield batch
+
+    sliced = (0, 1) if len(view) == 2 else ()
+    offsets = np.outer(np.ptp(view, axis=1), SLICE)
+    moves = np.vstack([np.zeros((0, len(view))), *(np.outer(offsets[axis], np.eye(2)[axis]) for axis in sliced)])
+    batch_loss, slices = landscape.slices(batches(), run.points[shown], moves)
+    frames |= {
+        "size": np.array(sizes, np.uint32),
+        "batch_loss": batch_loss,
+        "total_loss": frames["loss"] * len(run.data),
+    }
+    scene, frames["rows"] = data_scene(run, first_rows[:-1])
+
+    profiles = landscape.remember(("profiles", view), lambda: [landscape.profile(axis, view) for axis in sliced])
+    top = 1.25 * max(frames["loss"].max(), batch_loss.max(), *(np.median(lowest) for _, lowest in profiles), 1e-300)
+    for axis, ((values, lowest), losses) in enumerate(zip(profiles, np.hsplit(slices, 2), strict=False)):
+        frames[f"slice{axis}"] = (losses.clip(max=1000 * top) / top).astype(np.float32)  # shares of the panel's height
+        scene |= {f"offsets{axis}": offsets[axis], f"profile_at{axis}": values}
+        scene[f"profile{axis}"] = lowest.clip(max=1000 * top)
+    return scene | {"panel_domain": [0, top]}

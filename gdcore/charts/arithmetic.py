@@ -39,21 +39,26 @@ def step_lines(sheet: Sheet, optimizer: Optimizer, axis: int, name: str, with_wo
     return [*lines, f"new {name} = {words}{step}"]
 
 
-def status_line(run: Fit, exact_loss: bool, sum_name: str = "") -> str:
-    parts = [f"Step {slot('taken', 0)} of {run.steps[-1]:,}"]
-    parts += [f"{name} = {slot(f'p{axis}')}" for axis, name in enumerate(run.names)]
+def status_line(run: Run, exact_loss: bool, sum_name: str = "") -> str:
+    parts = [step_count(run), *(f"{name} = {slot(f'p{axis}')}" for axis, name in enumerate(run.names))]
     parts.append(f"loss <span class='sign'>{'=' if exact_loss else '≈'}</span> {slot('loss')}")
-    if sum_name:
-        parts.append(f"sum over the {run.data.row_name}s {sum_name} = {slot('total_loss')}")
+    if sum_name and isinstance(run, Fit):
+        parts.append(f"summed {run.objective.row_loss.title.lower()} {sum_name} = {slot('total_loss')}")
     return status(parts)
+
+
+def step_count(run: Run, part: str = "") -> str:
+    """It keeps its width, so that nothing moves while it counts."""
+    total = f"{run.steps[-1]:,}"
+    return f"<span class='count' style='width:{2 * len(total) + 7}ch'>Step {slot(f'{part}taken', 0)} of {total}</span>"
 
 
 def status(parts: Sequence[str]) -> str:
     return "<p class='status'>" + "".join(f"<span>{part}</span>" for part in parts) + "</p>"
 
 
-def step_sums(run: Fit, frames: Frames) -> tuple[str, Sheet]:
-    sheet, first, row = Sheet(frames), run.epoch_optimizer[0], run.data.row_name
+def step_sums(run: Run, frames: Frames) -> tuple[str, Sheet]:
+    sheet, first = Sheet(frames), run.epoch_optimizer[0]
     phases = {"plain": first} | ({"newton": run.epoch_optimizer[-1]} if run.epoch_optimizer[-1].title == NEWTON else {})
 
     def sums(axis: int, name: str) -> str:
@@ -65,15 +70,17 @@ def step_sums(run: Fit, frames: Frames) -> tuple[str, Sheet]:
         f"<span class='plain'>{rule}</span>" for rule in (*rules, f"new = old − rate × {in_words(first.direction)}")
     ]
     rules += [f"<span class='newton'>{NEWTON_RULE}</span>"] * ("newton" in phases)
+    where = ""
+    if isinstance(run, Fit):
+        size = sheet.counted("[size]", run.data.row_name)
+        where = f": epoch {slot('epoch', 0)} of {len(run.epoch_loss):,}, "
+        where += f"batch {slot('batch', 0)} of {slot('batches', 0)}, with {size}"
     html = f"""<div class='sums'>
-        <p class='stepping'><b>Step {slot("next", 0)}</b> is next:
-            epoch {slot("epoch", 0)} of {len(run.epoch_loss):,},
-            batch {slot("batch", 0)} of {slot("batches", 0)}, with {slot("size", 0)} {row}s.</p>
+        <p class='stepping'><b>Step {slot("next", 0)}</b> is next{where}.</p>
         <p class='ended'><b>The run has ended.</b> Go back a step to see its arithmetic.</p>
         <p class='dragging'><b>Let go</b> to start descent from here.</p>
         <div class='rule'>{"".join(rules)}</div>
         <div class='parameters'>{"".join(sums(*pair) for pair in enumerate(run.names))}</div>
-        <small>The <b>gradient</b> is the slope of the loss along a parameter. A <b>step</b> moves both parameters
-            against it, using one <b>batch</b> of {row}s. An <b>epoch</b> is one pass through all the batches.</small>
+        <small>The <b>gradient</b> is the loss's slope along a parameter, so a step against it goes downhill.</small>
     </div>"""
     return html, sheet

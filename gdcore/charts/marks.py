@@ -1,6 +1,6 @@
 """The pieces that the animated charts are made of."""
 
-from typing import Any
+from typing import Any, cast
 
 import altair as alt
 
@@ -17,6 +17,8 @@ SHAPES = {
     "square": "square",
     "triangle": "triangle-up",
 }
+TALL, SHORT, LEFT = 400, 300, 62
+STEPPING = "isValid(now.gradient0)"  # false while the ball is being dragged
 Key = list[tuple[str, str, str]]  # label, colour, shape
 
 
@@ -30,6 +32,16 @@ def moment(when: str = "true", **columns: str) -> alt.Chart:
     """A table of one row, or of none until there is a frame for which `when` holds."""
     table = alt.Chart(alt.sequence(0, 1)).transform_filter(f"isValid(now.loss) && fixed.loss_domain && ({when})")
     return table.transform_calculate(**columns)
+
+
+def so_far(table: alt.Chart, has_happened: str, as_it_happens: bool = True) -> alt.Chart:
+    return table.transform_filter(has_happened) if as_it_happens else table
+
+
+def number_label(value: str, digits: int = 7) -> str:
+    """As plain digits, unless it is huge or tiny."""
+    is_extreme = f"abs({value}) >= 1e6 || ({value} && abs({value}) < 1e-4)"
+    return f"replace(format({value}, {is_extreme} ? '.{min(digits, 4) - 1}~e' : '.{digits}~r'), '+', '')"
 
 
 def date_label(first_day: object, span: object) -> str:
@@ -49,11 +61,10 @@ def axes(
     """Encodings for the columns x and y. If `dated`, x counts days from the scene's first day, when it has one."""
 
     def scale(domain: str, kind: Any) -> alt.Scale:
-        return alt.Scale(domain=alt.ExprRef(f"fixed.{domain} || [1, 2]"), nice=False, type=kind)
+        return alt.Scale(domain=alt.ExprRef(f"{domain} || [1, 2]"), nice=False, type=kind)
 
     def axis(extent: int, ticks: int = 5, is_dated: bool = False) -> alt.Axis:
-        label = "datum.label ? format(datum.value, abs(datum.value) >= 1e6 || (datum.value && abs(datum.value) < 1e-4)"
-        label += " ? '.5~e' : '.7~g') : ''"
+        label = f"datum.label ? {number_label('datum.value')} : ''"
         if is_dated:
             label = f"isValid(fixed.first_day) ? {date_label('fixed.first_day', 'span(fixed.x_domain)')} : ({label})"
         return alt.Axis(
@@ -65,25 +76,38 @@ def axes(
             labelSeparation=6,
             labelPadding=5,
             titlePadding=2,
-            titleLimit=260,
+            titleLimit=alt.ExprRef("width + 40" if extent < 30 else "height + 70"),
         )
 
     return {
         "x": alt.X(
             "x:Q", title=x_title, scale=scale(x_domain, x_type), axis=axis(20, 12 if x_type == "sqrt" else 5, dated)
         ),
-        "y": alt.Y("y:Q", title=y_title, scale=scale(y_domain, y_type), axis=axis(46)),
+        "y": alt.Y("y:Q", title=y_title, scale=scale(y_domain, y_type), axis=axis(44)),
     }
 
 
-def ball(table: alt.Chart, size: int = 110) -> alt.Chart:
-    marks: alt.Chart = table.mark_circle(color=BALL, stroke="white", strokeWidth=1.5, size=size, opacity=1)
+def ball(table: alt.Chart, size: int = 110, opacity: Any = 1) -> alt.Chart:
+    marks: alt.Chart = table.mark_circle(color=BALL, stroke="white", strokeWidth=1.5, size=size, opacity=opacity)
     return marks
 
 
-def legend(key: Key, columns: int = 2, title: str | None = None) -> alt.Chart:
+def legend(key: Key, columns: int = 0, top: int = 44) -> alt.Chart:
+    """In one row unless it is given columns, and from the chart's very left, so that it fits a phone."""
     labels, colours, shapes = (list(column) for column in zip(*key, strict=True))
-    guide = alt.Legend(title=title, orient="bottom", columns=columns, symbolOpacity=1, symbolStrokeWidth=0, offset=6)
+    guide = alt.Legend(
+        title=None,
+        orient="none",
+        direction="horizontal",
+        legendX=4 - LEFT,
+        legendY=alt.ExprRef(f"height + {top}"),
+        columns=columns,
+        columnPadding=7,
+        labelOffset=3,
+        labelLimit=110,
+        symbolOpacity=1,
+        symbolStrokeWidth=0,
+    )
     layer: alt.Chart = (
         rows(label="[]")
         .mark_point(filled=True, size=110)
@@ -96,7 +120,7 @@ def legend(key: Key, columns: int = 2, title: str | None = None) -> alt.Chart:
 
 
 def figure(
-    title: str, description: str, height: int, *layers: alt.Chart, right: int = 14, below: int = 92
+    title: str, description: str, height: int, *layers: alt.Chart, right: int = 14, below: int = 66, **signals: str
 ) -> alt.LayerChart:
     """Layers under a title, listening for the player. Until it has run, `fixed` and `now` are empty.
 
@@ -111,12 +135,14 @@ def figure(
             alt.param(name="frame", bind=alt.BindDirect(element="body", event="gd-frame")),
             alt.param(name="fixed", expr="scene || {}"),
             alt.param(name="now", expr="frame || {}"),
+            *(alt.param(name=name, expr=expression) for name, expression in signals.items()),
         )
         .properties(
             autosize={"type": "none", "contains": "padding"},
-            padding={"left": 66, "top": 34, "right": right, "bottom": below},
+            padding={"left": LEFT, "top": 30, "right": right, "bottom": below},
         )
-        .configure_title(offset=12, anchor="start", frame="group")
+        .configure_legend(labelFontSize=12)
+        .configure_title(offset=8, anchor="start", frame="group")
         .resolve_scale(color="independent", shape="independent")
         .configure_mark(aria=False, tooltip=None)
     )
@@ -125,7 +151,7 @@ def figure(
 
 def still(chart: alt.LayerChart, animation: Animation, index: int = -1) -> alt.LayerChart:
     """The chart at one frame, needing no player."""
-    values = {"fixed": animation.scene, "now": animation.frame(index)}
+    values = {"scene": animation.scene, "frame": animation.frame(index)}
     params = [alt.param(name=name, value=value).param for name, value in values.items()]
-    fixed: alt.LayerChart = chart.properties(params=params)
+    fixed: alt.LayerChart = chart.properties(params=[*params, *list(cast(Any, chart.params))[2:]])
     return fixed

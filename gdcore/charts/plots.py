@@ -8,16 +8,17 @@ import altair as alt
 import numpy as np
 
 from gdcore.analysis.sweep import Cell, best_cell
+from gdcore.analysis.wording import batch_sizes_in_use, number
 from gdcore.arrays import Array
 from gdcore.charts.colours import BALL, BATCH, BEST, INK, MODEL, MUTED, SURFACE
-from gdcore.charts.marks import date_label
+from gdcore.charts.marks import date_label, number_label
 from gdcore.charts.scene import drawn_rows
 from gdcore.data.dataset import Dataset
 from gdcore.photos.classes import OTHER_THINGS
 from gdcore.run import Fit
 
 MEASURES = {"loss": "Final loss", "steps": "Steps to get within 1% of the best"}
-PLAIN = alt.Axis(format=",.10~g", tickCount=5)
+PLAIN = alt.Axis(labelExpr=f"datum.label ? {number_label('datum.value', 10)} : ''", tickCount=5)
 BELOW = alt.Legend(title=None, orient="bottom", offset=4)
 
 
@@ -25,8 +26,18 @@ def _table(records: list[dict[str, Any]], title: str, description: str, height: 
     return alt.Chart({"values": records}, title=title, description=description, height=height)
 
 
-def sweep_chart(cells: list[Cell], measure: str, limit: float | None) -> alt.LayerChart:
-    """A map of rates against batch sizes. Cells are selectable, under the name "cell"."""
+def cell_facts(cell: Cell, rows: int) -> dict[str, str]:
+    return {
+        "rate": number(cell.rate),
+        "batch size": batch_sizes_in_use(rows, cell.batch_size),
+        "final loss": "diverged" if cell.loss is None else number(cell.loss),
+        "steps to the bottom": "never there" if cell.steps is None else f"{cell.steps:,}",
+        "seeds that diverged": str(cell.diverged),
+    }
+
+
+def sweep_chart(cells: list[Cell], measure: str, limit: float | None, rows: int) -> alt.LayerChart:
+    """A map of rates against batch sizes. Cells are selectable, as "cell" by a mouse and as "tapped" by a finger."""
     rates = sorted({cell.rate for cell in cells})
     middles = np.sqrt(np.multiply(rates[1:], rates[:-1])).tolist()
     edges = [rates[0] / 1.5, *middles, rates[-1] * 1.5]
@@ -36,7 +47,7 @@ def sweep_chart(cells: list[Cell], measure: str, limit: float | None) -> alt.Lay
         value, k = getattr(cell, measure), rates.index(cell.rate)
         sign = "×" if cell.loss is None else "·" if value is None else "!" if cell.diverged else ""
         records.append(asdict(cell) | {"left": edges[k], "right": edges[k + 1], "sign": sign})
-        records[-1]["steps_text"] = "never there" if cell.steps is None else f"{cell.steps:,}"
+        records[-1] |= {f"{name} ": text for name, text in cell_facts(cell, rows).items()}
         records[-1]["value"] = None if value is None else max(value, 1e-30 if measure == "loss" else 1)
         records[-1]["is_best"] = cell is best
     values = [record["value"] for record in records if record["value"]] or [1]
@@ -44,16 +55,22 @@ def sweep_chart(cells: list[Cell], measure: str, limit: float | None) -> alt.Lay
 
     table = _table(records, MEASURES[measure], "One cell for each learning rate and batch size.", 480)
     across = alt.Scale(type="log", domain=[edges[0], edges[-1]], nice=False)
-    axis = alt.Axis(values=[rate for rate in rates if f"{rate:e}"[0] == "1"], format="~g", grid=False)
+    axis = alt.Axis(
+        values=[rate for rate in rates if f"{rate:e}"[0] == "1"], labelExpr=number_label("datum.value"), grid=False
+    )
     down = alt.Y("batch_size:O", title="batch size", sort="descending")
     colours = alt.Scale(type="log", domain=domain, range=list(SURFACE), clamp=True, nice=False)
-    guide = alt.Legend(title=f"{measure} (paler is better)", orient="bottom", format=".3~g", values=domain)
-    tips = [alt.Tooltip("rate:Q", format="~g"), alt.Tooltip("batch_size:O", title="batch size")]
-    tips += [
-        alt.Tooltip("loss:Q", format=".4~g"),
-        alt.Tooltip("steps_text:N", title="steps"),
-        alt.Tooltip("seed:N"),
-        alt.Tooltip("diverged:Q", title="seeds diverged"),
+    guide = alt.Legend(
+        title=f"{measure} (paler is better)", orient="bottom", labelExpr=number_label("datum.value", 3), values=domain
+    )
+    tips = [alt.Tooltip(f"{name} :N", title=name) for name in cell_facts(cells[0], rows)]
+    on_dark = f"isValid(datum.value) && datum.value > {domain[0] ** 0.4 * domain[1] ** 0.6}"
+    ink = alt.ExprRef(f"{on_dark} ? 'white' : '{INK}'")
+    picks = [
+        alt.selection_point(
+            name, fields=["rate", "batch_size"], on=f"pointerup[event.pointerType {sign} 'mouse']", toggle=False
+        )
+        for name, sign in (("cell", "=="), ("tapped", "!="))
     ]
     squares = table.encode(
         x=alt.X("left:Q", title="learning rate (log scale)", scale=across, axis=axis), x2="right:Q", y=down
@@ -63,14 +80,16 @@ def sweep_chart(cells: list[Cell], measure: str, limit: float | None) -> alt.Lay
         squares.transform_filter("isValid(datum.value)")
         .mark_rect(stroke="white", aria=False)
         .encode(color=alt.Color("value:Q", scale=colours, legend=guide)),
-        table.mark_text(color=INK, fontSize=15, dx=-5, aria=False).encode(x="rate:Q", y=down, text="sign:N"),
+        table.mark_text(color=ink, fontSize=15, fontWeight="bold", dx=-5, aria=False).encode(
+            x="rate:Q", y=down, text="sign:N"
+        ),
         squares.transform_filter("datum.is_best").mark_rect(fillOpacity=0, stroke=BEST, strokeWidth=5, aria=False),
-        squares.mark_rect(fillOpacity=0, cursor="pointer")
-        .encode(tooltip=tips)
-        .add_params(alt.selection_point("cell", fields=["rate", "batch_size"])),
+        squares.mark_rect(fillOpacity=0, cursor="pointer").encode(tooltip=tips).add_params(*picks),
     ]
     if limit:
-        line = alt.Chart({"values": [{"rate": limit, "text": f"stability limit {limit:.5g}"}]}).encode(x="rate:Q")
+        line = alt.Chart({"values": [{"rate": limit, "text": f"stability limit {number(limit, 5)}"}]}).encode(
+            x="rate:Q"
+        )
         layers += [
             line.mark_rule(color=BALL, strokeWidth=2, strokeDash=[6, 3]),
             line.mark_text(color=BALL, y=-9, fontWeight="bold", align="right", dx=20).encode(text="text:N"),
@@ -87,7 +106,7 @@ def noise_chart(noise: dict[int, tuple[float, float]]) -> alt.LayerChart:
     ]
     table = _table(records, "Noise in the gradient", "Larger batches give less noisy gradients.", 380).encode(
         x=alt.X("size:Q", title="batch size (log scale)", scale=alt.Scale(type="log"), axis=alt.Axis(values=[*noise])),
-        y=alt.Y("noise:Q", title="distance from the true gradient", axis=alt.Axis(format="~g")),
+        y=alt.Y("noise:Q", title="distance from the true gradient", axis=PLAIN),
         color=alt.Color("kind:N", scale=alt.Scale(range=[BATCH, MODEL]), legend=BELOW),
     )
     return alt.LayerChart(
@@ -171,7 +190,9 @@ def training_chart(losses: Array, first_epoch: int = 1) -> alt.Chart:
     chart: alt.Chart = (
         _table(records, "The loss while training", "The loss on the training data after each epoch.", 280)
         .mark_line(color=MODEL)
-        .encode(x=alt.X("epoch:Q"), y=alt.Y("loss:Q", title="loss (log scale)", scale=alt.Scale(type="log")))
+        .encode(
+            x=alt.X("epoch:Q"), y=alt.Y("loss:Q", title="loss (log scale)", scale=alt.Scale(type="log"), axis=PLAIN)
+        )
     )
     return chart
 

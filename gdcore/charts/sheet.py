@@ -16,9 +16,9 @@ QUANTITY = re.compile(r"\[(.+?)\]")  # in an equation
 MOST_DIGITS = 17
 
 
-def slot(name: str, digits: int | str = 4, kind: str = "") -> str:
+def slot(name: str, digits: int | str = 4, kind: str = "", noun: str = "") -> str:
     """For one number of the frame. Its digits are 0 for a count, or can be the name of another number."""
-    return f'<span class="value {kind}" data-name="{name}" data-digits="{digits}"></span>'
+    return f'<span class="value {kind}" data-name="{name}" data-digits="{digits}" data-noun="{noun}"></span>'
 
 
 def in_words(equation: str) -> str:
@@ -42,6 +42,14 @@ class Sheet:
 
     def show(self, quantity: str, digits: int = 4) -> str:
         return slot(quantity[1:-1], digits)
+
+    def counted(self, quantity: str, noun: str) -> str:
+        return slot(quantity[1:-1], 0, noun=noun)
+
+    def column(self, terms: list[str], total: str) -> tuple[list[str], str]:
+        """The terms of a sum and its total, each on its own."""
+        needed = self.put(self._digits_needed(" + ".join(terms), self.numbers[total[1:-1]], 4))[1:-1]
+        return [slot(term[1:-1], needed, "operand") for term in terms], self.show(total)
 
     def worked(self, equation: str, result: str, digits: int = 4) -> str:
         """The equation in numbers, which have as many digits as a calculator needs to get the result shown."""

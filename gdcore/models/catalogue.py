@@ -22,6 +22,8 @@ class Model:
     losses: dict[str, Loss]  # the first is its default
     curve: str  # the prediction as a Vega expression of {x} and the parameters {0}, {1}, for the browser to draw
     formula: str  # and for people to read
+    score: str = ""  # in words, if it is not the prediction
+    score_slopes: tuple[str, ...] = ()  # in words, along each parameter
 
     inputs: Callable[[Array], Array] = identity  # made once, from x
     forward: Callable[[Array, Array], tuple[Array, Any]] = weigh  # (params, inputs) -> scores, and what backward needs
@@ -64,11 +66,22 @@ MODELS = {
         losses={"squared": SQUARED},
         curve="({0} + {1} * {x})",
         formula="{0} + {1} × {x}",
+        score_slopes=("1", "x"),
         inputs=one_then_x,
         bias=0,
         is_straight=True,
         best_name="least squares",
         textbook_name="linear regression",
+    ),
+    "proportional": Model(
+        title="Line through zero",
+        parameters={"w": "its slope"},
+        losses={"squared": SQUARED},
+        curve="({0} * {x})",
+        formula="{0} × {x}",
+        score_slopes=("x",),
+        is_straight=True,
+        best_name="least squares",
     ),
     "sigmoid": Model(
         title="Sigmoid (S-curve)",
@@ -76,6 +89,8 @@ MODELS = {
         losses={"cross_entropy": CROSS_ENTROPY, "squared": SQUARED_SIGMOID},
         curve="(1 / (1 + exp(-({0} * {x} - {1}))))",
         formula="1 / (1 + exp(−({0} × {x} − {1})))",
+        score="w × x − b",
+        score_slopes=("x", "(−1)"),
         inputs=x_then_minus_one,  # note: minus b
         activate=sigmoid,
         bias=-1,

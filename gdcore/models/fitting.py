@@ -1,6 +1,5 @@
 """The settings of a fit, and the objective that they make of a data set."""
 
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
@@ -88,6 +87,10 @@ def objective_of(data: Dataset, settings: FitSettings, test: Dataset | None = No
     if settings.hidden is not None:
         model = _network(model, [columns.shape[1], *settings.hidden, y[0].size], settings)
     objective = Supervised(model, model.losses[str(settings.loss)], model.inputs(columns), y, terms=terms)
+    if model.is_weighted_sum and len(objective.names) != objective.inputs.shape[1]:
+        raise InputError(
+            f"The {settings.model} model takes one x column, not {columns.shape[1]}. Fit the linear model."
+        )
     if settings.l1 or settings.l2:
         objective = replace(objective, penalty=Penalty(settings.l1, settings.l2, objective.is_weight.astype(float)))
     if settings.standardise:
@@ -137,7 +140,7 @@ def _network(model: Model, sizes: list[int], settings: FitSettings) -> Model:
 
 
 def _standardised(objective: Supervised, data: Dataset) -> Supervised:
-    """Inputs are made uncorrelated too, unless that would change what is learned: by hidden layers or a penalty."""
+    """Inputs are made uncorrelated too, except for a network or a penalty, where that would change what is learned."""
     model, inputs, terms = objective.model, objective.inputs, objective.terms
     if model.bias is None and not model.network:  # nothing could take up the shift
         return objective
@@ -147,9 +150,6 @@ def _standardised(objective: Supervised, data: Dataset) -> Supervised:
         scaling = Scaling.of(inputs[typical], model.bias, name)
     else:
         scaling = Scaling.one_by_one(inputs, model.bias)
-        if model.network and len(model.network.sizes) == 2 and not objective.penalty:
-            with suppress(InputError):  # with too few rows, any of the best fits will do
-                scaling = Scaling.of(inputs, None, name)
     objective = replace(objective, inputs=scaling.apply(inputs), scaling=scaling)
     if model.network and not model.classes:  # its first scores are near 1 in size, so y must be too
         mean, deviation = float(data.y.mean()), float(data.y.std()) or 1

@@ -2,7 +2,7 @@ import json
 from argparse import Namespace
 
 from gdcore.analysis.diagnosis import diagnose
-from gdcore.analysis.wording import number
+from gdcore.analysis.wording import counted, number
 from gdcore.data.tables import Choices, Table, read_grid
 from gdcore.fit import train
 from gdlab.commands import printable, warn
@@ -49,6 +49,7 @@ def run(options: Namespace) -> int:
     print(printable(description(fitted)))
     for name, *values in lines:
         print(" ", name.ljust(widths[0]), *(text.rjust(n + 1) for text, n in zip(values, widths[1:], strict=True)))
-    print(f"loss {number(fitted.loss, 6)} on {len(data):,} rows ({chosen.skipped:,} left out); {score(fitted, data)}")
+    rows_used = f"{counted(len(data), 'row')} ({chosen.skipped:,} left out)"
+    print(f"loss {number(fitted.loss, 6)} on {rows_used}; {score(fitted, data)}")
     print(sentence)
     return 0

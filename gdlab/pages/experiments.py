@@ -1,17 +1,14 @@
-"""Experiments: predict, then run."""
+"""Experiments: predict, watch, then learn the answer."""
 
 import streamlit as st
 
-from gdcore.charts.network.frames import Picture
-from gdcore.errors import Range
 from gdlab.experiments import Experiment, experiments
 from gdlab.setups import Sample
-from gdlab.state.address import Reader, within, write_settings
+from gdlab.state.address import Reader, one_of, write_settings
 from gdlab.state.network_address import write_network
 from gdlab.state.visit import visit
-from gdlab.views import playback, sidebar
+from gdlab.views import comparison, sidebar
 from gdlab.views.controls import shown
-from gdlab.views.network import playback as network
 from gdlab.views.shell import open_page
 
 
@@ -19,55 +16,67 @@ def go(number: int) -> None:
     st.query_params["experiment"] = str(number)
 
 
-def show_outcome(experiment: Experiment, prediction: str) -> None:
+def choose(known: dict[int, Experiment]) -> int:
+    def label(number: int) -> str:
+        return f"{number}. {known[number].title}{' ✓' * (number in done)}"
+
+    read, numbers = Reader(st.query_params), list(known)
+    number = visit().experiment = int(read.get("experiment", one_of(map(str, numbers)), visit().experiment))
+    sidebar.show_notes(read)
+    done, following = [k for k in numbers if k in visit().answered], numbers[numbers.index(number) + 1 :]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        title = f"Experiment ({len(done)} of {len(known)} done)"
+        st.selectbox(title, numbers, format_func=label, width=270, **shown(f"experiment {done}", number, go))
+        st.button("Next", disabled=not following, on_click=go, args=following[:1])
+    return number
+
+
+def forget(number: int) -> None:
+    visit().answered.pop(number, None)
+
+
+def show_answer(experiment: Experiment, number: int, prediction: str) -> None:
     right = experiment.right_answers()
     if prediction in right:
         st.success(f"**You predicted it.** {experiment.explain()}")
     else:
         st.info(f"**Not quite. The answer is “{' '.join(right)}”.** {experiment.explain()}")
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        title = st.radio("Watch", list(experiment.runs), len(experiment.runs) - 1, horizontal=True)
-        source, settings = experiment.setup(title)
-        if st.button("Open this run"):
-            if isinstance(source, Sample):
-                open_page("network", write_network(source, settings))
-            open_page("front", write_settings(source, settings))
-    if isinstance(source, Sample):
-        made = network.trained(source, settings)
-        picture = Picture.usual(made.run)
-        network.show_player(made, network.drawn(made, picture))
-        playback.side_by_side(network.specs_of(made.run, picture), "learned", "network", "losses")
-    else:
-        playback.show(playback.playback_of(source, settings), draggable=False)
+    with st.container(horizontal=True):
+        st.button("Try again", icon=":material/restart_alt:", on_click=forget, args=(number,))
+        for title in experiment.runs:
+            if st.button(f"Open “{title}”", help="With all its charts and settings."):
+                source, settings = experiment.setup(title)
+                if isinstance(source, Sample):
+                    open_page("network", write_network(source, settings))
+                open_page("front", write_settings(source, settings))
 
 
-def main() -> None:
-    st.title("Experiments")
-    st.markdown("Say what you think will happen, then run it. Being wrong is the quickest way to learn.")
-    known, read = experiments(), Reader(st.query_params)
-    number = read.get("experiment", within(Range("experiment", 1, len(known), whole=True)), visit().experiment)
-    visit().experiment = number
-    sidebar.show_notes(read)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.selectbox(
-            "Experiment",
-            range(1, len(known) + 1),
-            format_func=lambda n: f"{n}. {known[n - 1].title}",
-            width=260,
-            **shown("experiment", number, go),
-        )
-        st.button("Next", disabled=number == len(known), on_click=go, args=(number + 1,))
+def show_experiment(experiment: Experiment, number: int) -> None:
+    predictions, answered = visit().predictions, visit().answered
 
-    experiment, predictions = known[number - 1], visit().predictions
-    st.markdown(experiment.intro)
-    if made := predictions.get(number):
-        st.markdown(f"**{experiment.question}** You said “{made}”.")
-        show_outcome(experiment, made)
+    def reveal() -> None:
+        if number in predictions:
+            answered[number] = predictions.pop(number)
+
+    made = predictions.get(number) or answered.get(number)
+    if made not in experiment.choices:
+        st.markdown(experiment.intro)
+        choice = st.radio(f"**{experiment.question}**", list(experiment.choices), index=None)
+        st.button("Run it", type="primary", disabled=not choice, on_click=predictions.update, args=({number: choice},))
         return
-    prediction = st.radio(f"**{experiment.question}**", list(experiment.choices), index=None)
-    st.button(
-        "Run it", type="primary", disabled=not prediction, on_click=predictions.update, args=({number: prediction},)
-    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"**{experiment.question}** You said “{made}”.", help=experiment.intro, width="content")
+        if number in predictions:
+            st.button("Show the answer", on_click=reveal)
+    comparison.show_runs(experiment, reveal if number in predictions else None)
+    if number not in predictions:
+        show_answer(experiment, number, str(made))
 
 
-main()
+st.title("Experiments")
+st.container(key="intro").markdown(
+    "Say what you think will happen, then watch it. Being wrong is a quick way to learn."
+)
+chosen = choose(experiments())
+visit().show({"experiment": str(chosen)})
+show_experiment(experiments()[chosen], chosen)

@@ -9,46 +9,42 @@ from gdlab.state.address import Reader
 from gdlab.state.visit import visit
 from gdlab.views.network import playback, sidebar, studies
 from gdlab.views.network.playback import Trained
-from gdlab.views.playback import chart, side_by_side
+from gdlab.views.playback import side_by_side
 from gdlab.views.text import literal
 
 
 def goal_of(sample: Sample) -> str:
     if sample.table is None:
         return PATTERNS[sample.name].goal
-    rows = len(sample.table.data) + len(sample.table.test or ())
+    rows = len(sample.table.whole or ())
     some = f", from a random {MAX_ROWS:,} of your {rows:,} rows" * (rows > MAX_ROWS)
     return f"Predict {literal(sample.whole.y_name)}{some}."
 
 
 def show(made: Trained) -> None:
-    controls, pictures, charts, verdict = (
-        st.container(key="player-place"),
-        st.container(),
-        st.container(),
-        st.container(),
-    )
+    controls, pictures, charts = st.container(key="player-place"), st.container(), st.container()
     with pictures:
         picture = playback.choose_picture(made.run)
-    guide, switch = st.columns([3, 1], vertical_alignment="center")
-    guide.caption(playback.reading_guide(made, picture))
-    by_gradient = switch.toggle("Colour edges by gradient", help="Shows which weights the next step can still teach.")
-
     edge = None
     backprop = st.expander("Backpropagation in numbers", key="backprop", icon=":material/functions:", on_change="rerun")
     if backprop.open:
         with backprop:
             weight, row, edge = studies.choose_weight(made)
+    verdict = st.container()
+    guide, switch = st.columns([3, 1], vertical_alignment="center")
+    by_gradient = switch.toggle("Colour edges by gradient", help="Shows which weights the next step can still teach.")
+    guide.caption(playback.reading_guide(made, picture, by_gradient))
     frames, specs = playback.drawn(made, picture), playback.specs_of(made.run, picture, by_gradient)
+    first = list(specs)[: 3 if visit().is_presenting else 2]
     with controls:
         playback.show_player(made, frames, edge)
     with charts:
-        side_by_side(specs, "learned", "network", widths=(4, 5))
+        side_by_side(specs, *first, tall=True)
     if backprop.open:
         with backprop:
             studies.show_backprop(made, weight, row)
 
-    chart(specs, "losses")
+    side_by_side(specs, *list(specs)[len(first) :])
     st.caption(playback.loss_guide(made, frames))
     overfitting = st.expander(
         "Overfitting: both losses against degree or penalty",
@@ -69,7 +65,9 @@ def main() -> None:
     visit().follow_browser()
     read = Reader(visit().address)
     sample = sidebar.choose_sample(read)
-    st.markdown(f"{goal_of(sample)} Press **Play** to watch gradient descent teach a *network* of neurons to do it.")
+    st.container(key="intro").markdown(
+        f"{goal_of(sample)} Press **Play** to watch gradient descent teach a *network* of neurons to do it."
+    )
     sidebar.sample_controls(sample)
     try:
         made = playback.trained(sample, sidebar.choose_network(read, sample))

@@ -8,11 +8,13 @@ import streamlit as st
 from gdcore.analysis.cure import stable_rate
 from gdcore.analysis.diagnosis import diagnose
 from gdcore.analysis.race import AXES, race_result, spent_to_arrive
-from gdcore.analysis.wording import number
+from gdcore.analysis.wording import batch_sizes_in_use, counted, number
+from gdcore.charts.arithmetic import status
 from gdcore.charts.colours import INK, RACERS
-from gdcore.charts.lesson import parameter_titles
+from gdcore.charts.look import Look
 from gdcore.charts.race import LETTERS, animate_race, race_charts
 from gdcore.charts.sheet import slot
+from gdcore.charts.specs import Spec
 from gdcore.descent import settings as limits
 from gdcore.descent.optimizers import OPTIMIZERS
 from gdcore.errors import InputError
@@ -24,7 +26,7 @@ from gdlab.server.budget import affordable
 from gdlab.state.address import RACE_KEYS, Address, Reader, as_text, manual_rate, one_of, within
 from gdlab.state.visit import visit
 from gdlab.views import playback, sidebar
-from gdlab.views.controls import bound, rate_options, shown
+from gdlab.views.controls import bound, rate_options, rate_text, shown
 
 BUDGET_SHARE = 0.4  # of a single run's, for each racer
 KEYS = dict(zip(LETTERS, RACE_KEYS, strict=True))
@@ -56,9 +58,19 @@ def usual_racer(lesson: Lesson, shared: FitSettings, letter: str) -> FitSettings
     return replace(racer, rate=manual_rate(lesson, racer))
 
 
-def race_address(read: Reader, lesson: Lesson, shared: FitSettings) -> Address:
-    racers = {KEYS[letter]: racer_text(racer) for letter, racer in read_racers(read, lesson, shared).items()}
-    return racers | {"axis": read.get("axis", one_of(AXES), "steps")}
+def race_keys(racers: dict[str, FitSettings]) -> Address:
+    return {KEYS[letter]: racer_text(racer) for letter, racer in racers.items()}
+
+
+def race_address(read: Reader, lesson: Lesson, shared: FitSettings, own: Address) -> Address:
+    """The usual six are left out, so that their rates can follow the landscape."""
+    racers = race_keys(read_racers(read, lesson, shared)) if own.keys() & RACE_KEYS else {}
+    others = {key: text for key, text in own.items() if key not in RACE_KEYS}
+    return others | racers | {"axis": read.get("axis", one_of(AXES), "steps")}
+
+
+def use(racers: dict[str, FitSettings]) -> None:
+    visit().go_to({key: text for key, text in visit().address.items() if key not in RACE_KEYS} | race_keys(racers))
 
 
 def race(lesson: Lesson, racers: dict[str, FitSettings]) -> tuple[dict[str, Fit], str]:
@@ -81,48 +93,69 @@ def race(lesson: Lesson, racers: dict[str, FitSettings]) -> tuple[dict[str, Fit]
 
 def chip(letter: str, text: str = "") -> str:
     style = f"background:{RACERS[LETTERS.index(letter)]};color:{INK};border-radius:1em;padding:1px 7px"
-    return f"<span><b style='{style}'>{letter}</b> {text}</span>"
+    return f"<b style='{style}'>{letter}</b> {text}"
 
 
-def show_card(letter: str, racer: FitSettings, run: Fit, axis: str, removable: bool) -> None:
-    def control(field: str) -> Any:
-        def change(new: Any) -> None:
-            visit().change(KEYS[letter], racer_text(replace(racer, **{field: new})))
+def legend(runs: dict[str, Fit]) -> list[str]:
+    """Each run's optimizer and, if another has it too, its rate and batch size."""
+    optimizers, chips = [run.settings.optimizer for run in runs.values()], []
+    for letter, run in runs.items():
+        settings, text = run.settings, run.epoch_optimizer[0].title
+        if optimizers.count(settings.optimizer) > 1:
+            text += f", rate {number(settings.rate or 0)}"
+            text += f", batch {batch_sizes_in_use(run.objective.rows, settings.batch_size)}" * (run.objective.rows > 1)
+        chips.append(chip(letter, text))
+    return chips
 
-        return shown(f"{field}_{letter}", getattr(racer, field), change)
 
-    outcome = f"{diagnose(run).sentence.split(':')[0]}; final loss {number(run.loss)}."
+def outcome(run: Fit, axis: str) -> str:
+    text = f"{diagnose(run).sentence.split(':')[0]}; final loss {number(run.loss)}."
     if (spent := spent_to_arrive(run, axis)) is not None:
-        outcome += f" First within 1% of the best after {spent:,.0f} {AXES[axis]}."
-    with st.container(border=True, width=330, gap="xsmall"):
-        st.html(chip(letter, outcome))
-        optimizer, batch = st.columns(2, wrap=False)
-        optimizer.selectbox(
-            f"Optimizer {letter}",
-            list(OPTIMIZERS),
-            format_func=lambda name: OPTIMIZERS[name].title,
-            **control("optimizer"),
+        text += f" First at the bottom after {counted(spent, 'step' if axis == 'steps' else 'row')}."
+    return text
+
+
+def show_card(letter: str, racers: dict[str, FitSettings], run: Fit, heading: str) -> None:
+    racer, rows = racers[letter], run.objective.rows
+
+    def control(field: str) -> Any:
+        return shown(
+            f"{field}_{letter}",
+            getattr(racer, field),
+            lambda new: use(racers | {letter: replace(racer, **{field: new})}),
         )
-        batch.number_input(f"Batch size {letter}", 1, **control("batch_size"))
+
+    with st.container(border=True, width=330, gap="xsmall"):
+        st.html(chip(letter, heading))
+        with st.container(horizontal=True, wrap=False):
+            st.selectbox(
+                f"Optimizer {letter}",
+                list(OPTIMIZERS),
+                format_func=lambda name: OPTIMIZERS[name].title,
+                **control("optimizer"),
+            )
+            if rows > 1:
+                st.number_input(f"Batch size {letter}", 1, **control("batch_size"))
         options = rate_options(racer.rate or 1, stable_rate(run.objective))
-        st.select_slider(f"Learning rate {letter}", options, format_func="{:.10g}".format, **control("rate"))
-        st.caption(f"{racer.chosen_optimizer().title} {racer.chosen_optimizer().idea}.")
-        without = {key: text for key, text in visit().address.items() if key != KEYS[letter]}
-        st.button(f"Remove {letter}", disabled=not removable, on_click=visit().go_to, args=(without,))
+        st.select_slider(f"Learning rate {letter}", options, format_func=rate_text, **control("rate"))
+        in_use = batch_sizes_in_use(rows, racer.batch_size)
+        note = f" In use: batches of {in_use}." * (in_use != f"{racer.batch_size:,}")
+        st.caption(f"{racer.chosen_optimizer().title} {racer.chosen_optimizer().idea}.{note}")
+        others = {other: one for other, one in racers.items() if other != letter}
+        st.button(f"Remove {letter}", disabled=not others, on_click=use, args=(others,))
 
 
-@st.cache_resource(max_entries=16, show_spinner=False)
-def specs(names: list[str], axis: str) -> dict[str, playback.Spec]:
-    return {name: chart.to_dict(validate=False) for name, chart in race_charts(names, axis).items()}
+@st.cache_resource(max_entries=32, show_spinner=False, hash_funcs={Look: hash})
+def specs(look: Look, axis: str) -> dict[str, Spec]:
+    return {name: chart.to_dict(validate=False) for name, chart in race_charts(look, axis).items()}
 
 
 def main() -> None:
     st.title("Race")
-    st.markdown(
-        "An *optimizer* is a rule for turning gradients into steps. Press **Play** to race up to six from the same "
-        "start; runs with the same batch size get the same batches."
+    st.container(key="intro").markdown(
+        "An *optimizer* is a rule for turning gradients into steps. Which will win? Press **Play** to race them."
     )
-    lesson = sidebar.choose_lesson()
+    lesson = sidebar.choose_lesson(usual="Line")
     shared = sidebar.choose_settings(lesson, without=("rate", "batch", "optimizer"), extras=race_address)
     racers, axis = read_racers(Reader(visit().address), lesson, shared), visit().address["axis"]
 
@@ -130,31 +163,34 @@ def main() -> None:
         runs, note = race(lesson, racers)
         return runs, note, player.pack(animate_race(runs, lesson.landscape(shared), axis))
 
+    def reveal() -> None:
+        visit().revealed_race = entrants
+
+    entrants = lesson, tuple(racers.items())
     with playback.slow_work("Racing", len(lesson.data) > 5000):
-        runs, note, packed = visit().remember("playback", (lesson, tuple(racers.items()), axis), compute)
+        runs, note, packed = visit().remember("playback", (entrants, axis), compute)
     with st.container():
         if note:
             st.warning(note, icon=":material/timer:")
-    chips = "".join(chip(letter, racer.chosen_optimizer().title) for letter, racer in racers.items())
-    player.player(packed, f"<p class='status'><span>{slot('taken', 0)} {AXES[axis]}</span>{chips}</p>")
-    names = parameter_titles(lesson.objective(shared).model, shared.standardise)
-    playback.side_by_side(specs(names, axis), "race_surface", "race_loss")
-    st.radio(
-        "Measure effort in",
-        list(AXES),
-        format_func=AXES.get,
-        horizontal=True,
-        help="Large batches need fewer steps, but each step reads more rows. The choice can change who wins.",
-        **bound("axis", axis),
-    )
+    first, is_revealed = next(iter(runs.values())), visit().revealed_race == entrants
+    line = status([f"{AXES[axis].capitalize()}: {slot('taken', 0)}", *legend(runs)])
+    player.player(packed, line, on_drag=playback.start_at(first.names), on_end=None if is_revealed else reveal)
+    look = replace(Look.of(first), is_signed=any(run.losses.min() < 0 for run in runs.values()))
+    playback.side_by_side(specs(look, axis), "race_surface", "race_loss", tall=True)
+    with st.container():
+        if is_revealed:
+            st.info(race_result(runs, axis), icon=":material/flag:")
+        else:
+            st.button("Show the result", on_click=reveal)
+    about = "Large batches need fewer steps, but each step reads more rows. The choice can change who wins."
+    st.radio("Measure effort in", list(AXES), format_func=AXES.get, horizontal=True, help=about, **bound("axis", axis))
 
-    st.markdown(race_result(runs, axis))
     with st.container(horizontal=True):
-        for letter, racer in racers.items():
-            show_card(letter, racer, runs[letter], axis, removable=len(racers) > 1)
+        for letter, run in runs.items():
+            show_card(letter, racers, run, outcome(run, axis) if is_revealed else "")
     if free := [letter for letter in LETTERS if letter not in racers]:
-        new = racer_text(usual_racer(lesson, shared, free[0]))
-        st.button("Add a run", icon=":material/add:", on_click=visit().change, args=(KEYS[free[0]], new))
+        more = racers | {free[0]: usual_racer(lesson, shared, free[0])}
+        st.button("Add a run", icon=":material/add:", on_click=use, args=(more,))
 
 
 main()

@@ -6,14 +6,15 @@ import numpy as np
 import streamlit as st
 
 from gdcore.analysis.sweep import SEEDS, Cell, batch_sizes, best_cell, gradient_noise, round_numbers, sweep
-from gdcore.analysis.wording import number
-from gdcore.charts.plots import MEASURES, noise_chart, sweep_chart
+from gdcore.analysis.wording import counted, number
+from gdcore.charts.plots import MEASURES, cell_facts, noise_chart, sweep_chart
 from gdcore.descent.settings import RATE
 from gdcore.models.fitting import FitSettings
 from gdlab.lessons import Lesson
-from gdlab.state.address import manual_rate, write_settings
+from gdlab.state.address import Reader, manual_rate, one_of, write_settings
 from gdlab.state.visit import visit
 from gdlab.views import playback, sidebar
+from gdlab.views.controls import bound, rate_text
 from gdlab.views.shell import open_page
 
 MAX_ROWS = 20_000
@@ -38,27 +39,27 @@ def swept(lesson: Lesson, settings: FitSettings) -> tuple[FitSettings, list[Cell
     return settings, cells
 
 
-def open_run(lesson: Lesson, settings: FitSettings, cells: list[Cell], rate: float, batch_size: int) -> None:
-    for cell in cells:
-        if (cell.rate, cell.batch_size) == (rate, batch_size):
-            own = replace(settings, rate=cell.rate, batch_size=cell.batch_size, seed=cell.seed)
-            open_page("front", write_settings(lesson, own))
+def open_run(lesson: Lesson, settings: FitSettings, cell: Cell) -> None:
+    own = replace(settings, rate=cell.rate, batch_size=cell.batch_size, seed=cell.seed)
+    open_page("front", write_settings(lesson, own))
 
 
 def describe(cells: list[Cell]) -> str:
     text = f"{sum(cell.loss is None for cell in cells)} of {len(cells)} cells diverged. "
     if (best := best_cell(cells)) is None or best.loss is None:
         return text + "**No cell is a good run**: none ended near the lowest loss. Try another start, or standardise x."
-    text += f"**The best**, framed in green, is rate {best.rate:g} with batches of {best.batch_size:,}: "
+    text += f"**The best**, framed in green, is rate {number(best.rate)} with batches of {best.batch_size:,}: "
     if best.steps is None:
         return text + f"this loss has no bottom, and that run ends lowest, at {number(best.loss)}."
-    return text + f"of the runs that end at the bottom, it gets there first, in {best.steps:,} steps."
+    return text + f"of the runs that end at the bottom, it gets there first, in {counted(best.steps, 'step')}."
 
 
 def main() -> None:
     st.title("Sweep")
-    st.markdown("Each cell is a whole run at one learning rate and batch size. Click a cell to watch that run.")
-    lesson = sidebar.choose_lesson()
+    st.container(key="intro").markdown(
+        "Each cell is a whole run at one learning rate and batch size. Pick one to watch it."
+    )
+    lesson = sidebar.choose_lesson(usual="Line")
     settings = sidebar.choose_settings(lesson, without=("rate", "batch"))
     rows = len(lesson.data)
     if rows < 10:
@@ -78,29 +79,39 @@ def main() -> None:
 
     with playback.slow_work("Making the runs"):
         used, cells, noise = visit().remember("sweep", (lesson, settings), compute)
-    length = f"Runs last {used.epochs} epochs (at most {most_epochs} in a sweep)."
+    length = f"Runs last {counted(used.epochs, 'epoch')} (at most {most_epochs} in a sweep)."
     if used != settings:
-        length = f"From this plateau no run does well in {settings.epochs} epochs, so these last {used.epochs:,}."
+        length = (
+            f"From this plateau no run does well in {counted(settings.epochs, 'epoch')}, so these last {used.epochs:,}."
+        )
 
     measures = list(MEASURES) if any(cell.steps is not None for cell in cells) else ["loss"]
-    measure = st.radio("Colour by", measures, format_func=MEASURES.__getitem__, horizontal=True)
+    measure = Reader(visit().address).get("colour", one_of(measures), "loss")
+    st.radio("Colour by", measures, format_func=MEASURES.__getitem__, horizontal=True, **bound("colour", measure))
     theory, stability = objective.theory, settings.chosen_optimizer().stability
     limit = theory.stable_rate(stability) if theory and theory.is_bowl and stability else None
-    spec = sweep_chart(cells, measure, limit).to_dict(validate=False)
-    clicked = st.vega_lite_chart(spec=spec, width="stretch", on_select="rerun", selection_mode="cell")
-    for cell in clicked["selection"].get("cell") or []:
-        open_run(lesson, used, cells, cell["rate"], cell["batch_size"])
+    spec = sweep_chart(cells, measure, limit, rows).to_dict(validate=False)
+    picked = st.vega_lite_chart(spec=spec, width="stretch", on_select="rerun")["selection"]
+    by_place = {(cell.rate, cell.batch_size): cell for cell in cells}
+    for place in picked.get("cell") or []:
+        open_run(lesson, used, by_place[place["rate"], place["batch_size"]])
+    rates, tapped = sorted({cell.rate for cell in cells}), next(iter(picked.get("tapped") or []), None)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        usual = (
+            (rates.index(tapped["rate"]), sizes.index(tapped["batch_size"]))
+            if tapped
+            else (len(rates) // 2, len(sizes) // 2)
+        )
+        rate = st.selectbox("Learning rate", rates, usual[0], format_func=rate_text, width=110)
+        cell = by_place[rate, st.selectbox("Batch size", sizes, usual[1], width=100)]
+        if st.button("Watch this run"):
+            open_run(lesson, used, cell)
+    st.markdown("This cell: " + "; ".join(f"{name} **{text}**" for name, text in cell_facts(cell, rows).items()) + ".")
     st.markdown(describe(cells))
     st.caption(
         f"**×** diverged. **!** diverged in another shuffle. **·** never got within 1%. Of {SEEDS} shuffles (seeds), "
         f"each cell shows, and opens, the one with the middle final loss. {length}"
     )
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        rates = sorted({cell.rate for cell in cells})
-        rate = st.selectbox("Learning rate", rates, len(rates) // 2, format_func="{:g}".format, width=150)
-        size = st.selectbox("Batch size", sizes, len(sizes) // 2, width=150)
-        if st.button("Watch this run"):
-            open_run(lesson, used, cells, rate, size)
 
     st.vega_lite_chart(spec=noise_chart(noise).to_dict(validate=False), width="stretch")
     st.caption(

@@ -9,7 +9,7 @@ from gdcore.data.tables.selection import MAX_X_COLUMNS, usual_columns
 from gdcore.errors import InputError, Range
 from gdcore.models.catalogue import MODELS
 from gdlab.lessons import OWN_TABLE, Lesson
-from gdlab.state.address import Address, Reader, one_of, within
+from gdlab.state.address import Address, Reader, columns_in, one_of, within
 from gdlab.state.belongings import TableFile
 from gdlab.state.visit import visit
 from gdlab.tables import fit_settings, selected
@@ -79,7 +79,7 @@ def lesson_of(selection: Selection, link: Address) -> Lesson:
     if data.x.shape[1] == 1 and not MODELS[defaults.model].classes:
         defaults = fit_settings(data, model, start=(float(data.y.min()), 0))  # a flat line that is in view
     goal = f"Predict {literal(data.y_name)} from {literal(data.x_name)}."
-    lesson = Lesson(OWN_TABLE, goal, data, defaults, test=test, source=link)
+    lesson = Lesson(OWN_TABLE, goal, data, defaults, test=test, whole=selection.data, source=link)
     try:
         lesson.objective(defaults)  # explains data that cannot be fitted
     except InputError as error:
@@ -94,11 +94,18 @@ def offer_swap(selection: Selection) -> None:
             st.button("Swap", icon=":material/swap_horiz:", on_click=visit().change, args=("one", classes[0], NEW_DATA))
 
 
+def watch_descent(lesson: Lesson) -> None:
+    """A link to the Network page that was waiting for this table keeps its network."""
+    columns = {"data": OWN_TABLE, **columns_in(lesson.source)}
+    waiting = visit().put_aside.get("network", {})
+    open_page("network", waiting if {"data": waiting.get("data"), **columns_in(waiting)} == columns else columns)
+
+
 def show_fit(lesson: Lesson, selection: Selection) -> None:
     offer_swap(selection)
     if lesson.is_playable:
         played = playback.playback_of(lesson, sidebar.choose_settings(lesson))
-        playback.show(played)
+        playback.show(played, result.show_trouble)
         result.show_result(played)
         fit = played.run
         results.show_coefficients(fit, lesson.test)
@@ -109,10 +116,7 @@ def show_fit(lesson: Lesson, selection: Selection) -> None:
         results.show_coefficients(fit, lesson.test)
         results.show_descent(fit)
         if st.button("Watch descent", icon=":material/hub:", help="On the Network page, where you can add neurons."):
-            open_page(
-                "network",
-                {"data": OWN_TABLE, **lesson.source, "holdout": lesson.source["holdout"] if lesson.test else "30"},
-            )
+            watch_descent(lesson)
     results.show_checks(fit, lesson.test)
     rows, share = len(selection.data), int(lesson.source["holdout"]) / 100
     results.show_predictions(fit, selection, held_out_rows(rows, share, seed=0) if share else np.zeros(rows, bool))

@@ -25,12 +25,13 @@ class Packed:
     arrays: bytes
 
 
-def pack(animation: Animation) -> Packed:
+def pack(animation: Animation, seconds: float = 21, name: str = "") -> Packed:
+    """At its usual speed it plays within that time. The player keeps its place between two of the same name."""
     header = {
-        "id": uuid.uuid4().hex,
+        "id": name or uuid.uuid4().hex,
         "count": len(animation),
         "speeds": SPEEDS,
-        "speed": next((speed for speed in SPEEDS if len(animation) / speed < 21), SPEEDS[-1]),
+        "speed": next((speed for speed in SPEEDS if len(animation) / speed < seconds), SPEEDS[-1]),
         "scene": animation.scene,
     }
     return _packed(
@@ -53,17 +54,21 @@ def player(
     status: str,
     marks: Scene | None = None,
     on_drag: Callable[[list[float]], None] | None = None,
+    on_end: Callable[[], None] | None = None,
+    autoplay: bool = False,
 ) -> None:
     """Playback controls above `status`, which is HTML with slots. `marks` are added to the scene."""
 
     def dropped() -> None:
         if on_drag and (point := st.session_state.get("player", {}).get("dropped")):
+            st.session_state["drops"] = st.session_state.get("drops", 0) + 1
             on_drag(point)
 
-    options = {"controls": _file("controls.html"), "html": status, "marks": marks, "draggable": on_drag is not None}
+    options = {"controls": _file("controls.html"), "html": status, "marks": marks, "autoplay": autoplay}
+    options |= {"draggable": bool(on_drag), "drops": st.session_state.get("drops"), "tellsEnd": bool(on_end)}
     data = f"[{json.dumps(options)},{packed.header}]\0".encode() + packed.arrays
     with st.container(key="controls"):
-        _mount()(key="player", data=data, on_dropped_change=dropped)
+        _mount()(key="player", data=data, on_dropped_change=dropped, on_ended_change=on_end or (lambda: None))
 
 
 def readout(packed: Packed, key: str = "readout") -> None:
@@ -72,7 +77,7 @@ def readout(packed: Packed, key: str = "readout") -> None:
 
 
 def _mount() -> Callable[..., Any]:
-    script = "".join(_file(name) for name in ("clock.js", "pointer.js", "mount.js"))
+    script = "".join(_file(name) for name in ("clock.js", "pointer.js", "keys.js", "mount.js"))
     return st.components.v2.component("gd_player", html="<div class='root'></div>", css=_file("player.css"), js=script)
 
 

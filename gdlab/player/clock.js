@@ -13,6 +13,7 @@ function unpack(bytes) {
   for (const [name, type, size, width] of header.arrays) {
     const values = new ARRAYS[type](bytes.slice(at, (at += size)).buffer);
     columns[name] = (row) => (width ? Array.from(values.subarray(row * width, (row + 1) * width)) : values[row]);
+    columns[name].count = values.length / (width ?? 1);
   }
   const { lossGrid, ...frames } = columns;
   return { ...options, ...header, frames, lossGrid };
@@ -30,7 +31,7 @@ class Clock {
       root.querySelector(`#${id}`),
     );
     Object.assign(this, { button: play, back, forward, speed, scrubber: step });
-    play.onclick = () => (this.request ? this.pause() : this.play());
+    play.onclick = () => this.toggle();
     back.onclick = () => this.jump(this.index - 1);
     forward.onclick = () => this.jump(this.index + 1);
     epoch.onclick = () => this.jump(this.nextEpoch());
@@ -46,16 +47,21 @@ class Clock {
     this.speed.replaceChildren(...animation.speeds.map((speed) => new Option(`${speed} ${unit}${speed > 1 ? "s" : ""}/s`, speed)));
     this.speed.value = this.chosenSpeed ?? animation.speed;
     this.jump(0);
+    if (animation.autoplay) this.play();
   }
 
   show(index) {
     this.index = this.scrubber.value = Math.max(0, Math.min(this.last, index));
     const frame = { index: this.index, ended: this.index === this.last };
-    for (const name in this.columns) frame[name] = this.columns[name](this.index);
+    for (const name in this.columns) {
+      frame[name] = this.columns[name](this.index);
+      if (name[1] === ".") (frame[name[0]] ??= {})[name.slice(2)] = frame[name]; // of one of several runs
+    }
     this.scrubber.setAttribute("aria-valuetext", `${frame.taken} of ${this.columns.taken(this.last)}`);
     this.label(this.back, -1, "−", "back");
     this.label(this.forward, 1, "+", "forward");
     announce(document.body, "gd-frame", frame);
+    if (frame.ended) this.onEnd?.();
   }
 
   // A button says how many steps it goes.
@@ -75,6 +81,11 @@ class Clock {
     let index = this.index;
     while (index < this.last && this.columns.epoch(index) === this.columns.epoch(this.index)) index++;
     return index;
+  }
+
+  toggle() {
+    if (this.request) this.pause();
+    else this.play();
   }
 
   play() {

@@ -3,7 +3,7 @@
 // To that many digits, but never within the whole part of an ordinary number. sheet.py counts on this.
 function written(value, digits, bracketed) {
   if (value === undefined) return "…";
-  if (!Number.isFinite(value)) return "too large";
+  if (!Number.isFinite(value)) return Number.isNaN(value) ? "undefined" : "too large";
   if (!digits) return value.toLocaleString("en");
   const size = Math.abs(value);
   const short = size < 1e7 && size >= 10 ** digits ? Math.round(size) : Number(size.toPrecision(digits));
@@ -16,9 +16,10 @@ function fill(root) {
   const number = (name) => root.player.own[name]?.(frame.index) ?? frame[name];
   for (const state of ["ended", "newton", "dragging"]) root.toggleAttribute(`data-${state}`, Boolean(frame[state]));
   for (const slot of root.querySelectorAll(".value")) {
-    const { name, digits } = slot.dataset;
+    const { name, digits, noun } = slot.dataset;
     const text = written(number(name), isNaN(digits) ? (number(digits) ?? 4) : Number(digits), slot.matches(".bracketed"));
-    const shown = frame.dragging && name === "loss" ? `≈ ${written(frame.loss, 2)}` : text; // from a coarse grid
+    let shown = noun ? `${text} ${noun}${text === "1" ? "" : "s"}` : text;
+    if (frame.dragging && name === "loss") shown = `≈ ${written(frame.loss, 2)}`; // from a coarse grid
     if (!slot.firstChild) slot.append(shown);
     else if (slot.firstChild.data !== shown) slot.firstChild.data = shown; // a new node would have styles worked out again
   }
@@ -35,6 +36,7 @@ export default function ({ parentElement, data: sent, setTriggerValue }) {
       root.innerHTML = data.controls + "<div></div>";
       root.player.clock = new Clock(root);
       followPointer(root.player, signal);
+      followKeys(root.player.clock, document, signal);
     } else root.innerHTML = "<div></div>";
   }
 
@@ -44,8 +46,14 @@ export default function ({ parentElement, data: sent, setTriggerValue }) {
   if (data.scene) {
     Object.assign(player, { draggable: data.draggable, lossGrid: data.lossGrid });
     player.drop = (point) => setTriggerValue("dropped", point);
+    player.clock.onEnd = () => {
+      if (data.tellsEnd) setTriggerValue("ended", true);
+      data.tellsEnd = false;
+    };
     announce(document.head, "gd-scene", { ...data.scene, ...data.marks });
     if (player.clock.id !== data.id) player.clock.load(data);
+    else if (data.drops !== player.drops) player.clock.jump(0); // the ball was put back where it had started
+    player.drops = data.drops;
   }
   fill(root);
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
+from gdcore.analysis.wording import counted
 from gdcore.descent.batches import batch_count
 from gdcore.models.fitting import FitSettings
 
@@ -35,7 +36,7 @@ def affordable(settings: FitSettings, rows: int, share: float = 1) -> tuple[FitS
     epochs = min(settings.epochs, by_steps, by_rows)
     note = ""
     if batch_size > settings.batch_size:
-        note = f"A run here has at most {steps:,} steps, so this one has {epochs:,} epoch(s) with batches of "
+        note = f"A run here has at most {steps:,} steps, so this one has {counted(epochs, 'epoch')} with batches of "
         note += f"{batch_size:,}. Raise the batch size."
     elif epochs < settings.epochs:
         limit, cure = (

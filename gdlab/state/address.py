@@ -19,18 +19,25 @@ EPOCHS = Range("epochs", 1, 20_000, whole=True)
 START = Range("start", -LARGEST, LARGEST)
 START_KEYS = tuple(name for model in MODELS.values() for name in model.parameters)
 RACE_KEYS = tuple(f"run{k}" for k in range(1, 7))
-NEW_LANDSCAPE = ("rate", *START_KEYS, *RACE_KEYS)  # these mean something else on another landscape
-KEYS = {"data", "model", "loss", "optimizer", "batch", "epochs", "seed", "standardise", "axis", *NEW_LANDSCAPE}
+PAGE_KEYS = (*RACE_KEYS, "axis", "colour")  # Race's and Sweep's own, which other pages pass along
+NEW_LANDSCAPE = ("rate", *START_KEYS)  # these mean something else on another landscape
+KEYS = {"data", "model", "loss", "optimizer", "batch", "epochs", "seed", "standardise", *PAGE_KEYS, *NEW_LANDSCAPE}
 TABLE_KEYS = {"file", "sheet", "encoding", "header", "out", "in", "decimal", "dates"}  # how an upload was read
 TABLE_KEYS |= {"x", *(f"x{k}" for k in range(2, 51)), "y", "kind", "one", "holdout"}  # and what was chosen from it
+
+
+def columns_in(address: Address) -> Address:
+    """The keys that say which table is meant, how it is read, and which of its columns are used."""
+    return {key: text for key, text in address.items() if key in TABLE_KEYS and key != "holdout"}
 
 
 def one_of(names: Iterable[str], other_names: Mapping[str, str] | None = None) -> Callable[[str], str]:
     def simplify(text: str) -> str:
         return "".join(filter(str.isalnum, text.lower()))
 
+    known = {simplify(name): name for name in names}
+
     def parse(text: str) -> str:
-        known = {simplify(name): name for name in names}
         text = (other_names or {}).get(simplify(text), text)
         if simplify(text) not in known:
             raise InputError(f"it must be one of {', '.join(known.values())}.")
@@ -85,12 +92,12 @@ def read_settings(read: Reader, lesson: Lesson) -> FitSettings:
     read.note_unknown(KEYS | TABLE_KEYS)
     model = read.get("model", one_of(lesson.models, OTHER_NAMES), usual.model)
     loss = read.get("loss", one_of(MODELS[model].losses), usual.loss if model == usual.model else None)
-    standardise = read.get("standardise", on_or_off, usual.standardise)
+    standardise = read.get("standardise", on_or_off, usual.standardise) and MODELS[model].bias is not None
     optimizer = read.get("optimizer", one_of(OPTIMIZERS), usual.optimizer)
     chosen = replace(usual, model=model, loss=loss, standardise=standardise, optimizer=optimizer)
 
     native = lesson.is_native(chosen)
-    defaults = zip(MODELS[model].parameters, (native and usual.start) or MODELS[model].start or (0, 0), strict=True)
+    defaults = zip(MODELS[model].parameters, (native and usual.start) or MODELS[model].start or (0, 0), strict=False)
     start = tuple(float(read.get(name, within(START), value)) for name, value in defaults)
     chosen = replace(chosen, start=start)
     rate = read.get("rate", parse_rate, usual.rate if native else None if standardise else manual_rate(lesson, chosen))

@@ -1,4 +1,4 @@
-// A reload, or a long sleep, starts a new session. This tab keeps the token that gets its belongings back.
+// A reload, or a long sleep, starts a new session. This tab keeps what gets its belongings and progress back.
 
 let tell; // sends an event to Python
 
@@ -8,6 +8,14 @@ function watch() {
   const observer = new MutationObserver(() => app.dataset.testConnectionState === "CONNECTED" && tell("reconnected", true));
   observer.observe(app, { attributeFilter: ["data-test-connection-state"] });
 
+  // A page fills its settings into the address it was opened at. That is no new place for Back to return to.
+  const { pushState } = history;
+  history.pushState = function (state, unused, url) {
+    const [now, next] = [location, new URL(url, location)].map((place) => new URL(place));
+    const isFilledIn = now.pathname === next.pathname && next.searchParams.size > now.searchParams.size;
+    (isFilledIn ? history.replaceState : pushState).call(history, state, unused, url);
+  };
+
   // Files that are still on their way are lost with their page.
   const uploading = () => document.querySelector("[data-testid=stFileChipIconSpinner]");
   addEventListener("beforeunload", (event) => uploading() && event.preventDefault());
@@ -16,13 +24,13 @@ function watch() {
   addEventListener("popstate", () => "uploading" in app.dataset && setTimeout(() => tell("cut_off", true), 1000));
 }
 
-export default function ({ data: { token, asking }, setStateValue, setTriggerValue }) {
+export default function ({ data: { kept, asking }, setStateValue, setTriggerValue }) {
   if (!tell) watch();
   tell = setTriggerValue;
   try {
-    const kept = sessionStorage.getItem("gdlab");
-    if (asking && kept) setStateValue("token", kept);
-    else if (token) sessionStorage.setItem("gdlab", token);
+    const earlier = sessionStorage.getItem("gdlab");
+    if (asking && earlier) setStateValue("earlier", earlier);
+    else if (kept) sessionStorage.setItem("gdlab", kept);
     else sessionStorage.removeItem("gdlab");
   } catch {} // a browser that blocks storage still gets the page
 }

@@ -1,5 +1,7 @@
-"""Handing a visitor their belongings again after a reload."""
+"""Handing a visitor their belongings and their predictions again after a reload."""
 
+import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +9,7 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from gdlab.server.store import STORE
-from gdlab.state.visit import visit
+from gdlab.state.visit import Visit, visit
 
 SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 LOST = "Your earlier pictures, table or model are gone: you were away too long, or the server was full or restarted."
@@ -16,19 +18,28 @@ CUT_OFF = "Some files were still on their way when you left that page. Check tha
 
 def keep() -> None:
     current = visit()
-    token = current.own.token if current.own.size else None
-    current.is_new = current.is_new and not token
+    kept: dict[str, Any] = {"token": current.own.token} if current.own.size else {}
+    kept |= {"answered": current.answered} if current.answered else {}
+    current.is_new = current.is_new and not kept
     mount = st.components.v2.component("gd_keeper", js=SCRIPT)
-    data = {"token": token, "asking": current.is_new}
-    events: dict[str, Any] = {f"on_{event}_change": lambda: None for event in ("token", "reconnected", "cut_off")}
+    data = {"kept": json.dumps(kept) if kept else None, "asking": current.is_new}
+    events: dict[str, Any] = {f"on_{event}_change": lambda: None for event in ("earlier", "reconnected", "cut_off")}
     shown = mount(key="keeper", data=data, **events)
     if shown.get("cut_off"):
         st.toast(CUT_OFF, icon=":material/cloud_off:", duration="infinite")
-    if current.is_new and isinstance(earlier := shown.get("token"), str):
+    if current.is_new and (earlier := shown.get("earlier")):
         current.is_new = False
-        if own := STORE.swap(current.own, earlier):
-            current.own = own
-        else:
-            st.toast(LOST, icon=":material/history:", duration="infinite")
+        with suppress(ValueError, TypeError, AttributeError):  # it comes from the browser
+            _restore(current, json.loads(earlier))
     if context := get_script_run_ctx():
         STORE.check_in(current.own, context.session_id)
+
+
+def _restore(current: Visit, kept: dict[str, Any]) -> None:
+    current.answered = {int(number): str(choice) for number, choice in kept.get("answered", {}).items()}
+    if "token" not in kept:
+        return
+    if own := STORE.swap(current.own, kept["token"]):
+        current.own = own
+    else:
+        st.toast(LOST, icon=":material/history:", duration="infinite")

@@ -11,6 +11,7 @@ from gdlab.state.address import Address, as_text
 from gdlab.state.belongings import Belongings
 
 T = TypeVar("T")
+PRESENT = "present"  # the key of a link for a projector
 DOUBLE_CLICK = 0.5  # seconds
 
 
@@ -26,8 +27,12 @@ class Visit:
     camera: str | None = None  # the one place where it is on
     last_removal: float = 0
     table_error: str = ""  # why the last table could not be read
-    experiment: int = 1
-    predictions: dict[int, str] = field(default_factory=dict)  # by experiment
+    is_presenting: bool = False
+    has_chosen: bool = False  # any setting of the lessons, by a control or by a link
+    experiment: int = 0
+    predictions: dict[int, str] = field(default_factory=dict)  # by experiment, while its answer is still hidden
+    answered: dict[int, str] = field(default_factory=dict)  # the predictions whose answers have been shown
+    revealed_race: object = None
     remembered: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
 
     def remember(self, slot: str, key: Hashable, compute: Callable[[], T]) -> T:
@@ -50,6 +55,7 @@ class Visit:
 
     def go_to(self, address: Address) -> None:
         self.address, self.published = address, None
+        self.has_chosen |= self.section == "lesson"
 
     def change(self, key: str, value: object, resets: tuple[str, ...] = ()) -> None:
         """Set one setting, and return others to their defaults."""
@@ -57,14 +63,19 @@ class Visit:
 
     def follow_browser(self) -> None:
         """Adopt the address bar if the visitor, rather than a control, has changed it."""
-        shown = st.query_params.to_dict()
+        shown = {key: text for key, text in st.query_params.items() if key.lower() != PRESENT}
         if shown and self.published is not None and shown != self.published:
-            self.address = {key.strip().lower(): text for key, text in shown.items()}
+            self.go_to({key.strip().lower(): text for key, text in shown.items()})
 
     def publish(self, address: Address) -> None:
         self.address = self.published = address
-        if st.query_params.to_dict() != address:
-            st.query_params.from_dict(address)
+        self.show(address)
+
+    def show(self, query: Address) -> None:
+        """In the address bar."""
+        query = query | ({PRESENT: "1"} if self.is_presenting else {})
+        if st.query_params.to_dict() != query:
+            st.query_params.from_dict(query)
 
 
 def visit() -> Visit:

@@ -7,7 +7,7 @@ import numpy as np
 import streamlit as st
 
 from gdcore.analysis.sweep import round_numbers
-from gdcore.analysis.wording import rounded
+from gdcore.analysis.wording import batch_sizes_in_use, counted, number, rounded
 from gdcore.descent.optimizers import OPTIMIZERS
 from gdcore.descent.schedules import SCHEDULES
 from gdcore.descent.settings import RATE, SEED
@@ -31,15 +31,18 @@ def rate(value: float, stable: float, is_automatic: bool = False) -> None:
     st.select_slider(
         "Learning rate",
         rate_options(value, stable),
-        format_func=lambda option: "automatic" if option == value and is_automatic else f"{option:.10g}",
+        format_func=lambda option: "automatic" if option == value and is_automatic else rate_text(option),
         help="How long each step is, on a log scale. Too small crawls; too large overshoots.",
         **bound("rate", value),
     )
 
 
 def batch_size(value: int, rows: int) -> None:
-    about = f"How many of the {rows:,} rows each step looks at. Fewer is cheaper, but noisier."
+    about = f"How many of the {counted(rows, 'row')} each step looks at. Fewer is cheaper, but noisier."
     st.number_input("Batch size", min_value=1, help=about, **bound("batch", value))
+    with st.container():
+        if (in_use := batch_sizes_in_use(rows, value)) != f"{value:,}":
+            st.caption(f"In use: batches of {in_use}, as the rows are shared out evenly.")
 
 
 def epochs(value: int) -> None:
@@ -77,6 +80,10 @@ def seed(value: int, about: str) -> None:
     st.number_input(
         "Seed", 0, int(SEED.high), help=f"{about} The same seed gives the same run.", **bound("seed", value)
     )
+
+
+def rate_text(rate: float) -> str:
+    return number(rate, 10)
 
 
 def rate_options(rate: float, stable: float) -> list[float]:

@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from gdcore.analysis.wording import counted
 from gdcore.charts.scene import data_url
 from gdcore.photos.photo import Photo
 from gdlab.answers import OUT_OF_DATE, Answer, as_results_csv, lesson_answer
@@ -13,7 +14,7 @@ from gdlab.state.visit import visit
 from gdlab.views import uploads
 from gdlab.views.downloads import csv_button
 from gdlab.views.playback import Playback
-from gdlab.views.text import counted, literal
+from gdlab.views.text import literal
 
 PER_PAGE = 12
 FAILURES_SHOWN = 5
@@ -49,14 +50,16 @@ def offer_undo(album: Album, key: str) -> None:
         st.button(label, key=f"{key} undo", icon=":material/undo:", on_click=album.undo)
 
 
-def show_album(album: Album, key: str, answer: Callable[[Photo], Answer], caveat: str = "") -> dict[int, Photo]:
+def show_album(
+    album: Album, key: str, answer: Callable[[Photo], Answer], caveat: str = "", step: int = 0
+) -> dict[int, Photo]:
     """Returns the photos on show. `caveat` goes with each answer, on its card and in the results."""
     show_failures(album, key)
     shown = one_page(album, key, PER_PAGE)
     with st.container(horizontal=True):
         for number, photo in shown.items():
             with st.container(border=True, width=380, horizontal=True, wrap=False):
-                _card(number, photo, answer(photo), caveat)
+                _card(number, photo, answer(photo), caveat, step)
                 _remove_button("Remove", album, number, key)
 
     def results() -> str:
@@ -83,7 +86,9 @@ def show_uploads(played: Playback) -> list[tuple[int, float]]:
     uploads.picture_uploader(label, f"{key} pictures", album)
     uploads.follow([album], "Until then, only pictures like the lesson's get an answer.")
     offline, caveat = bool(album.shared.problem), OUT_OF_DATE * own.is_out_of_date(lesson)
-    shown = show_album(album, key, lambda photo: lesson_answer(photo, lesson, played.run, offline), caveat)
+    shown = show_album(
+        album, key, lambda photo: lesson_answer(photo, lesson, played.run, offline), caveat, int(played.run.steps[-1])
+    )
     return [(number, photo.green) for number, photo in shown.items()]
 
 
@@ -93,11 +98,11 @@ def _remove_button(label: str, album: Album, number: int, key: str) -> None:
     st.button(label, name, icon=":material/close:", type="tertiary", on_click=visit().once, args=(remove,))
 
 
-def _card(number: int, photo: Photo, answer: Answer, caveat: str) -> None:
+def _card(number: int, photo: Photo, answer: Answer, caveat: str, step: int) -> None:
     marker = f"◆ {number} · " if answer.green else ""  # its diamond on the learner's curve
     st.image(data_url(photo.thumbnail), width=96, alt=f"Picture {number}")
     lines = [f"Best answer: **{literal(str(answer.best or 'on its way'))}**", f"{marker}{literal(photo.name)}"]
     lines.append(f"Green fraction {photo.green:.3f}")
     if answer.green:
-        lines.append(f"Your curve: {literal(str(answer.green))}")
+        lines.append(f"Your curve at its last step, {step:,}: {literal(str(answer.green))}")
     st.markdown("  \n".join(lines) + f"\n\n{literal(f'{caveat} {answer.note}')}", width="stretch")

@@ -1,6 +1,6 @@
-"""One run on the page: the player, the five linked charts and the step's arithmetic."""
+"""One run on the page: the player, the linked charts and the step's arithmetic."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,18 +8,19 @@ from typing import Any
 
 import streamlit as st
 
-from gdcore.charts.animation import MAX_FRAMES, animate
+from gdcore.analysis.wording import counted
+from gdcore.charts.animation import MAX_FRAMES, Animation, animate
 from gdcore.charts.arithmetic import status_line, step_sums
+from gdcore.charts.look import Look
 from gdcore.charts.scene import MAX_HIGHLIGHTED, MAX_POINTS, Scene, data_url
-from gdcore.models.catalogue import Model
+from gdcore.charts.specs import Spec, in_large_type
+from gdcore.charts.why import why_sheet
 from gdcore.models.fitting import FitSettings
 from gdcore.run import Fit
 from gdlab import player
 from gdlab.lessons import Lesson
 from gdlab.server.budget import affordable, taking_turns
 from gdlab.state.visit import visit
-
-Spec = dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,12 +40,16 @@ def playback_of(lesson: Lesson, settings: FitSettings) -> Playback:
     def compute() -> Playback:
         within_budget, note = affordable(settings, len(lesson.data))
         run = lesson.train(within_budget)
-        animation = animate(run, lesson.landscape(settings), lesson.home_for(settings), lesson.test)
+        animation = _animation(lesson, run)
         sums = player.pack_sheet(*step_sums(run, animation.frames))
         return Playback(lesson, run, player.pack(animation), sums, animation.exact_loss, note)
 
     with slow_work("Descending", len(lesson.data) > 20_000):
         return visit().remember("playback", (lesson, settings), compute)
+
+
+def _animation(lesson: Lesson, run: Fit) -> Animation:
+    return animate(run, lesson.landscape(run.settings), lesson.home_for(run.settings))
 
 
 def slow_work(doing: str, is_slow: bool = True) -> Any:
@@ -53,80 +58,96 @@ def slow_work(doing: str, is_slow: bool = True) -> Any:
     return place.spinner(f"{doing}…", show_time=True) if is_slow else nullcontext()
 
 
-def show(played: Playback, photo_marks: Sequence[tuple[int, float]] = (), draggable: bool = True) -> None:
-    """`photo_marks` are the numbers and green fractions of uploaded pictures."""
+def show(played: Playback, beside: Callable[[Playback], None], photo_marks: Sequence[tuple[int, float]] = ()) -> None:
+    """`beside` draws what belongs under the first charts. `photo_marks` are uploads' numbers and green fractions."""
     run, lesson = played.run, played.lesson
-    marks: Scene = {"marked_label": [n for n, _ in photo_marks], "marked_x": [green for _, green in photo_marks]}
-    if lesson.pictures:
-        marks |= {"pictures": list(map(data_url, lesson.pictures))}
-        marks |= {"picture_x": run.data.x[:, 0].tolist(), "picture_y": run.data.y.tolist()}
-
-    def start_at(point: list[float]) -> None:
-        for name, value in zip(run.names, point, strict=False):
-            visit().change(name, value)
-
     with st.container():
         if played.note:
             st.warning(played.note, icon=":material/timer:")
-    player.player(
-        played.packed, status_line(run, played.exact_loss, lesson.sum_name), marks, start_at if draggable else None
-    )
-    names = run.objective.model, run.data.x_name, run.data.y_name
-    specs = _specs(
-        *names,
-        has_best=run.exact_params is not None,
-        held_out=lesson.test is not None,
-        standardised=run.objective.scaling is not None,
-        draggable=draggable,
-    )
-    side_by_side(specs, "fit", "surface")
-    st.caption(_reading_guide(run, lesson.hint))
-    player.readout(played.sums)
-    side_by_side(specs, "loss", "panel0", "panel1")
+    status = status_line(run, played.exact_loss, lesson.sum_name)
+    player.player(played.packed, status, picture_marks(lesson, photo_marks), start_at(run.names))
 
-    notes = [
-        "The slope charts show where the gradient comes from: it is the tilt of the line that touches this batch's "
-        "loss (the *tangent*). The solid curve (the *profile*) is the lowest loss on all the data at each value."
-    ]
-    if len(run.data) > MAX_POINTS:
-        notes.append(
-            f"The fit chart draws {MAX_POINTS} of the {len(run.data):,} rows, and up to {MAX_HIGHLIGHTED} of each "
-            "batch; descent uses every row."
-        )
-    if len(run.steps) > MAX_FRAMES:
-        notes.append(f"After step {MAX_FRAMES // 2}, playback skips some steps.")
-    st.caption(" ".join(notes))
+    specs = specs_of(Look.of(run, draggable=True))
+    first = list(specs)[: 3 if visit().is_presenting else 2]
+    side_by_side(specs, *first, tall=True)
+    places = st.container(), st.container()
+    trouble, sums = reversed(places) if visit().is_presenting else places
+    with trouble:
+        beside(played)
+    with sums:
+        player.readout(played.sums)
+    why = st.expander("Why? Where this gradient comes from", key="why", on_change="rerun")
+    if why.open:
+        with why:
+            player.readout(visit().remember("why", played, lambda: _why(played)), key="why-sheet")
+    st.caption(_reading_guide(run, lesson.hint))
+    side_by_side(specs, *list(specs)[len(first) :])
+    st.caption(_footnotes(run))
+
+
+def start_at(names: Sequence[str]) -> Callable[[list[float]], None]:
+    """For a ball that has been dragged."""
+
+    def drop(point: list[float]) -> None:
+        for name, value in zip(names, point, strict=False):
+            visit().change(name, value)
+
+    return drop
+
+
+def picture_marks(lesson: Lesson, photo_marks: Sequence[tuple[int, float]] = ()) -> Scene:
+    greens, levels = [green for _, green in photo_marks], list[int]()
+    for green in greens:  # the lowest level at which it covers no other
+        taken = [level for other, level in zip(greens, levels, strict=False) if abs(other - green) < 0.07]
+        levels.append(min(set(range(len(greens))) - set(taken)))
+    marks: Scene = {"marked_label": [number for number, _ in photo_marks], "marked_x": greens, "marked_level": levels}
+    if lesson.pictures:
+        marks |= {"pictures": list(map(data_url, lesson.pictures))}
+        marks |= {"picture_x": lesson.data.x[:, 0].tolist(), "picture_y": lesson.data.y.tolist()}
+    return marks
+
+
+def _why(played: Playback) -> player.Packed:
+    return player.pack_sheet(*why_sheet(played.run, _animation(played.lesson, played.run).frames))
 
 
 def _reading_guide(run: Fit, hint: str) -> str:
-    model, settings = run.objective.model, run.settings
-    first, second = (f"**{name}** sets {role}" for name, role in model.parameters.items())
-    text = f"Two numbers, the *parameters*, shape the curve: {first}, and {second}. "
-    text += "Each spot on the surface is one curve; paler is less wrong. "
-    text += f"{hint} " * bool(hint)
+    roles = ", and ".join(f"**{name}** sets {role}" for name, role in run.objective.model.parameters.items())
+    text = f"*Parameters* shape the curve: {roles}. "
+    text += "Each spot on the surface is one curve; paler is less wrong. " * (len(run.names) == 2)
+    text += f"A step looks at one *batch* of {run.data.row_name}s, and an *epoch* is one pass through them all. {hint} "
     if run.objective.scaling:
         text += "Descent works on standardised x, so its parameters differ from the result's, which are in x's units. "
-    if (landing := len(run.epoch_loss) - settings.epochs) > 0:
-        text += f"The automatic rate adds {landing} epoch(s) with all rows in one batch, to land exactly."
+    if (landing := len(run.epoch_loss) - run.settings.epochs) > 0:
+        text += f"The automatic rate adds {counted(landing, 'epoch')} with all rows in one batch, to land exactly."
     return text
 
 
-def side_by_side(specs: dict[str, Spec], *names: str, widths: Sequence[int] = ()) -> None:
-    """Charts in columns, which stack on a phone."""
-    for name, column in zip(names, st.columns(widths or len(names), gap="medium"), strict=True):
-        with column:
-            chart(specs, name)
+def _footnotes(run: Fit) -> str:
+    text = "The gradient is the tilt of the *tangent*, the line that touches this batch's loss. "
+    if len(run.names) == 2:
+        text += "The *profile* is the lowest loss on all the data at each value of one parameter. "
+    if len(run.data) > MAX_POINTS:
+        text += f"The fit chart draws {MAX_POINTS} of the {len(run.data):,} rows, and up to {MAX_HIGHLIGHTED} of each "
+        text += "batch; descent uses every row. "
+    if len(run.steps) > MAX_FRAMES:
+        text += f"After step {MAX_FRAMES // 2}, playback skips some steps."
+    return text
 
 
-def chart(specs: dict[str, Spec], name: str) -> None:
-    st.container(key=f"chart-{name}").vega_lite_chart(spec=specs[name], width="stretch")
+def side_by_side(specs: dict[str, Spec], *names: str, tall: bool = False) -> None:
+    """Charts in a row, which wraps where they would be too narrow. The styles give them their height."""
+    if not names:
+        return
+    with st.container(horizontal=True, key=f"charts-{'tall-' * tall}{names[0]}"):
+        for name in names:
+            spec = in_large_type(specs[name]) if visit().is_presenting else specs[name]
+            st.container(key=f"chart-{name}").vega_lite_chart(spec=spec, width="stretch", height="stretch")
 
 
 @lru_cache(maxsize=64)
-def _specs(model: Model, x_name: str, y_name: str, **features: bool) -> dict[str, Spec]:
+def specs_of(look: Look) -> dict[str, Spec]:
     """The charts hold no data, so each is built once and the browser never has to compile it again."""
     from gdcore.charts.lesson import lesson_charts  # Altair loads after the first words are on the screen
 
-    return {
-        name: chart.to_dict(validate=False) for name, chart in lesson_charts(model, x_name, y_name, **features).items()
-    }
+    return {name: chart.to_dict(validate=False) for name, chart in lesson_charts(look).items()}

@@ -14,14 +14,15 @@ from gdcore.data.dataset import Dataset
 from gdcore.models.fitting import FitSettings
 from gdcore.run import Fit
 from gdlab.server.budget import affordable
-from gdlab.state.address import RACE_KEYS, Address, as_linked, write_settings
+from gdlab.state.address import PAGE_KEYS, Address, as_linked, write_settings
 from gdlab.state.visit import visit
 from gdlab.views.downloads import csv_button
 from gdlab.views.playback import Playback, slow_work
 from gdlab.views.text import literal
 
 
-def show_diagnosis(played: Playback) -> None:
+def show_trouble(played: Playback) -> None:
+    """What went wrong and its cure, which belong beside the player."""
     lesson, diagnosis = played.lesson, diagnose(played.run)
 
     def within_budget(settings: FitSettings) -> Fit:
@@ -31,14 +32,14 @@ def show_diagnosis(played: Playback) -> None:
         cured = find_cure(played.run, within_budget)
         return write_settings(lesson, cured.settings) if cured else None
 
-    show_verdict(diagnosis.sentence, diagnosis.is_healthy, cure)
+    show_verdict(diagnosis.sentence * (not diagnosis.is_healthy), diagnosis.is_healthy, cure)
 
 
 def show_verdict(sentence: str, is_healthy: bool, cure: Callable[[], Address | None]) -> None:
     """`cure` looks for settings that are seen to work."""
-    if is_healthy:
+    if is_healthy and sentence:
         st.success(sentence)
-    else:
+    elif sentence:
         message, action = st.columns([6, 1], vertical_alignment="center")
         message.warning(sentence)
         if action.button("Cure it", help="Try small changes, and apply one that works."):
@@ -53,7 +54,8 @@ def show_result(played: Playback) -> None:
     model, data, exact = run.objective.model, run.data, run.exact_params
     st.subheader(f"The result, after step {run.steps[-1]:,}")
     with st.container():
-        show_diagnosis(played)
+        if (diagnosis := diagnose(run)).is_healthy:
+            st.success(diagnosis.sentence)
         if test and run.loss_on(test) > 2 * run.loss + 1e-9 * data.y.var():
             st.warning("The held-out rows fit much worse than the training rows, so trust new predictions less.")
     st.code(formula(run), language=None, wrap_lines=True)
@@ -61,13 +63,13 @@ def show_result(played: Playback) -> None:
     rows = {"Descent": [*run.params, run.loss]}
     if exact and (theory := run.objective.theory):
         rows[model.best_name.capitalize()] = [*exact, theory.lowest_loss]
-    lines = [["", *model.parameters, "loss"], ["---", *["--:"] * 3]]
+    lines = [["", *model.parameters, "loss"], ["---", *["--:"] * (len(run.names) + 1)]]
     lines += [[name, *(number(value, 6) for value in values)] for name, values in rows.items()]
     facts = [_score(run, f"All {data.row_name}s", data)]
     if test:
         facts.append(_score(run, "Held-out rows", test))
     if name := played.lesson.sum_name:
-        facts.append(f"The sum over the {data.row_name}s is {name} = {number(len(data) * run.loss)}.")
+        facts.append(f"The summed {run.objective.row_loss.title.lower()} is {name} = {number(len(data) * run.loss)}.")
     if (bias := model.bias) is not None and run.objective.inputs[0, bias] < 0:
         facts.append(f"A statistics package gives minus {run.names[bias]} as the *intercept*.")
     facts.append(_valley(run))
@@ -103,10 +105,14 @@ def _valley(run: Fit) -> str:
     theory, stability = run.objective.theory, run.epoch_optimizer[0].stability
     if not (theory and theory.is_bowl):  # elsewhere the curvature changes from place to place
         return ""
-    text = f"The valley's narrowness (*condition number*) is **{number(theory.condition_number, 3)}**; "
-    text += f"above {NARROW}, plain descent crawls."
-    if stability:
-        text += f" With all rows in a batch, the largest stable rate is **{theory.stable_rate(stability):.5g}**."
+    text = (
+        f"With all rows in a batch, the largest stable rate is **{theory.stable_rate(stability):.5g}**. "
+        if stability
+        else ""
+    )
+    if run.judgement.cause == "valley":
+        text += f"The valley's narrowness (*condition number*) is **{number(theory.condition_number, 3)}**; "
+        text += f"above {NARROW}, plain descent crawls."
     return text
 
 
@@ -117,7 +123,8 @@ def _apply(cure: Callable[[], Address | None]) -> None:
         st.error("No change that was tried cures it on this data.")
         return
     before = visit().address
-    changed = [key for key in before | after if before.get(key) != after.get(key) and key not in RACE_KEYS]
+    after |= {key: text for key, text in before.items() if key in PAGE_KEYS}
+    changed = [key for key in before | after if before.get(key) != after.get(key)]
     changes = (f"{key} from {before.get(key, 'its default')} to {after.get(key, 'its default')}" for key in changed)
     st.session_state["cure"] = after, ", ".join(changes)
     visit().go_to(after)

@@ -7,9 +7,9 @@ from typing import NoReturn
 import streamlit as st
 
 from gdlab.server import housekeeping
-from gdlab.state.address import Address
+from gdlab.state.address import PAGE_KEYS, Address
 from gdlab.state.keeper import keep
-from gdlab.state.visit import visit
+from gdlab.state.visit import PRESENT, visit
 
 FOLDER = Path(__file__).parent.parent / "pages"
 PAGES = {  # by file name and address
@@ -21,7 +21,8 @@ PAGES = {  # by file name and address
     "photos": ("Photos", "photo_library"),
     "teach": ("Teach", "add_a_photo"),
 }
-STYLE = Path(__file__).with_name("style.css")
+STYLE, PROJECTOR = (Path(__file__).with_name(f"{name}.css") for name in ("style", "projector"))
+BARE = ".stSidebar, .stAppHeader { display: none; } .stApp { --top: 0rem; }"
 
 
 def page(name: str) -> st.Page:
@@ -34,7 +35,8 @@ def open_page(name: str, address: Address | None = None) -> NoReturn:
     """Go there, with these settings or with those that it had."""
     visit().enter(_section(name))
     if address is not None:
-        visit().go_to(address)
+        kept = {key: text for key, text in visit().address.items() if key in PAGE_KEYS}
+        visit().go_to(kept | address if visit().address.get("data") == address.get("data") else address)
     st.switch_page(page(name))
 
 
@@ -54,4 +56,25 @@ def run(front_page: Callable[[], None]) -> None:
     with st.container(key="keeper-place"):
         keep()
     visit().enter(_section(chosen.url_path))
+    with st.container(key="projector", horizontal=True):
+        _projector(is_offered=chosen.url_path not in ("photos", "teach"))
     chosen.run()
+
+
+def _projector(is_offered: bool) -> None:
+    def present(on: bool) -> None:
+        visit().is_presenting = on
+        visit().show({key: text for key, text in st.query_params.items() if key.lower() != PRESENT})
+
+    for key, text in st.query_params.items():
+        if key.lower() == PRESENT:
+            visit().is_presenting = text.lower() in ("1", "on", "true", "yes")
+    if visit().is_presenting:
+        shows_settings = st.toggle("Menu")
+        st.button(
+            "Stop presenting", icon=":material/fullscreen_exit:", type="tertiary", on_click=present, args=(False,)
+        )
+        st.html(f"<style>{PROJECTOR.read_text(encoding='utf-8')}{BARE * (not shows_settings)}</style>")
+    elif is_offered:
+        about = "Large type, for a projector. Space plays, and the arrows and a clicker step."
+        st.button("Present", icon=":material/fullscreen:", type="tertiary", help=about, on_click=present, args=(True,))

@@ -10,7 +10,7 @@ from gdcore.models.catalogue import MODELS
 from gdcore.models.fitting import FitSettings
 from gdlab.lessons import FRUITS, OWN_PHOTOS, OWN_TABLE, Lesson, built_in
 from gdlab.state import address
-from gdlab.state.address import NEW_LANDSCAPE, RACE_KEYS, Address, Reader, one_of
+from gdlab.state.address import NEW_LANDSCAPE, PAGE_KEYS, Address, Reader, one_of
 from gdlab.state.visit import visit
 from gdlab.views import controls
 from gdlab.views.controls import bound, shown, slider_range
@@ -21,12 +21,14 @@ OLD_PHOTOS = (
     "This data set and its model are **out of date**: your classes or your model have changed since. "
     "On the Teach page, with exactly two classes, press **Watch descent on their green fractions** again."
 )
-Extras = Callable[[Reader, Lesson, FitSettings], Address]  # reads a page's own keys
+Extras = Callable[[Reader, Lesson, FitSettings, Address], Address]  # puts a page's own keys in order
 
 
-def choose_lesson() -> Lesson:
+def choose_lesson(usual: str = FRUITS) -> Lesson:
     """The data set that the address names. Stops the page if that is an upload which this visitor does not have."""
     visit().follow_browser()
+    if not visit().has_chosen:
+        visit().address = {"data": usual}
     lessons, read = built_in() | visit().own.lessons, Reader(visit().address)
     name = read.get("data", one_of([*built_in(), OWN_TABLE, OWN_PHOTOS]), FRUITS)
     show_notes(read)
@@ -60,18 +62,12 @@ def choose_settings(lesson: Lesson, without: tuple[str, ...] = (), extras: Extra
     """`without` names the controls that a page sets in its own way."""
     read = Reader(visit().address)
     settings = address.read_settings(read, lesson)
-    own = extras(read, lesson, settings) if extras else {k: v for k, v in read.address.items() if k in RACE_KEYS}
+    own = {key: text for key, text in read.address.items() if key in PAGE_KEYS}
+    own = extras(read, lesson, settings, own) if extras else own
     visit().publish(address.write_settings(lesson, settings) | own)
     show_notes(read)
 
     with st.sidebar:
-        st.selectbox(
-            "Model",
-            lesson.models,
-            format_func=lambda name: MODELS[name].title,
-            help="The shape of the curve. The sigmoid is offered when every y is from 0 to 1.",
-            **bound("model", settings.model, resets=("loss", *NEW_LANDSCAPE)),
-        )
         _start(lesson, settings)
         _descent(lesson, settings, without)
         with st.expander("More settings", expanded=lesson.name == OWN_TABLE):
@@ -90,7 +86,7 @@ def show_notes(read: Reader) -> None:
 def _start(lesson: Lesson, settings: FitSettings) -> None:
     model = MODELS[settings.model]
     least = ((-9, 9), (-9, 9)) if model.is_probability else None  # a sigmoid is flat beyond these
-    view = lesson.home_for(settings) or lesson.landscape(settings).view([np.zeros((1, 2))], least)
+    view = lesson.home_for(settings) or lesson.landscape(settings).view([np.zeros((1, len(model.parameters)))], least)
     for (name, role), value, ends in zip(model.parameters.items(), settings.start or (), view, strict=True):
         st.slider(
             f"Start {name}",
@@ -110,8 +106,16 @@ def _descent(lesson: Lesson, settings: FitSettings, without: tuple[str, ...]) ->
 
 
 def _rare(lesson: Lesson, settings: FitSettings, without: tuple[str, ...]) -> None:
+    st.selectbox(
+        "Model",
+        lesson.models,
+        format_func=lambda name: MODELS[name].title,
+        help="The shape of the curve. The sigmoid is offered when every y is from 0 to 1.",
+        **bound("model", settings.model, resets=("loss", *NEW_LANDSCAPE)),
+    )
     st.toggle(
         "Standardise x",
+        disabled=MODELS[settings.model].bias is None,
         help="Shift and stretch x to mean 0 and spread 1 before descent. It turns a narrow valley into a round bowl.",
         **bound("standardise", settings.standardise, NEW_LANDSCAPE, text=lambda on: "on" if on else "off"),
     )

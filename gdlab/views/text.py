@@ -15,7 +15,3 @@ def literal(text: str) -> str:
         return word if HARMLESS.fullmatch(word) and not ACTIVE.search(word) else f"{fence} {word} {fence}"
 
     return " ".join(map(guard, text.split()))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -8,12 +8,13 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from gdcore.analysis.wording import counted
 from gdcore.errors import InputError
 from gdcore.photos.collections import Entry, in_zip, is_litter, is_zip
 from gdlab.server import reading
 from gdlab.state.album import Album
 from gdlab.state.visit import visit
-from gdlab.views.text import counted, literal
+from gdlab.views.text import literal
 
 File = tuple[str, bytes]  # its name and its content
 FORMATS = "JPEG, PNG, HEIC, WebP, GIF, BMP, TIFF or AVIF, up to 50 MB each, or a zip of them."

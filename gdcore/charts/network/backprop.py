@@ -1,11 +1,11 @@
 """Backpropagation in numbers: one weight's gradient, from one row's forward values to the step."""
 
 from html import escape
-from itertools import islice
 
 import numpy as np
 
 from gdcore.arrays import Array, Indices
+from gdcore.charts.animation import batches_at
 from gdcore.charts.arithmetic import step_lines, step_numbers
 from gdcore.charts.sheet import Sheet, in_words
 from gdcore.models.network import ACTIVATIONS, connections
@@ -44,9 +44,8 @@ class _Work:
         self.names = [list(map(escape, layer)) for layer in objective.neurons(typeset=True)]
         self.layer, self.source, self.neuron = connections(network.sizes)[weight]
 
-        wanted = set(run.steps[shown[:-1]].tolist())
-        dealt = enumerate(islice(run.batches(), run.steps[-1]))
-        batches = [batch for step, batch in dealt if step in wanted] + [np.arange(objective.rows)[: row + 1]]
+        batches = [*list(batches_at(run, shown))[:-1], np.arange(objective.rows)[: row + 1]]
+        self.rows = [row if batch is None else batch[min(row, len(batch) - 1)] for batch in batches]
         frames = []
         for params, batch in zip(run.points[shown], batches, strict=True):
             inputs, y = objective.select(batch)
@@ -73,17 +72,18 @@ class _Work:
         put, show, worked = self.sheet.put, self.sheet.show, self.sheet.worked
         outputs, last = [*self.values, self.scores], len(self.names) - 1
         is_small = all(len(layer) <= MOST_WRITTEN for layer in self.names)
-        lines = []
+        given = zip(self.run.data.x_names[:MOST_WRITTEN], self.run.data.x[self.rows].T, strict=False)
+        lines = ["the row at " + ", ".join(f"{escape(name)} {show(put(x))}" for name, x in given) + " gives the inputs"]
         for layer, (names, values) in enumerate(zip(self.names, outputs, strict=True)):
             is_short = layer > 0 and len(self.names[layer - 1]) <= MOST_TERMS
             written = [k for k in range(len(names)) if is_short and (is_small or self._is_chosen(layer, k))]
-            if listed := [f"{name} = {show(put(values[:, k]))}" for k, name in enumerate(names) if k not in written]:
-                lines.append(", ".join(f"<span class='pair'>{text}</span>" for text in listed))
             for k in written:
                 weights, biases = self.layers[layer - 1]
                 total = f"{self._products(weights[:, :, k], outputs[layer - 1])} + {put(biases[:, k])}"
                 equation = total if layer == last else self.activation.equation.format(total)
                 lines.append(f"{names[k]} = {worked(equation, put(values[:, k]))}")
+            if listed := [f"{name} = {show(put(values[:, k]))}" for k, name in enumerate(names) if k not in written]:
+                lines.append(", ".join(f"<span class='pair'>{text}</span>" for text in listed))
 
         def each(values: Array) -> str:
             return ", ".join(show(put(column)) for column in values.T)
@@ -109,7 +109,7 @@ class _Work:
         for later in range(last - 1, layer, -1):
             pairs = zip(self.names[later + 1], self.slopes[later].T, strict=True)
             listed = ", ".join(f"<span class='pair'>{one}: {show(put(slope))}</span>" for one, slope in pairs)
-            lines.append(f"∂loss/∂sum, found in the same way, of {listed}")
+            lines.append(f"∂loss/∂sum, carried back by the rule below, of {listed}")
 
         factors = [put(self.slopes[layer][:, neuron])]
         if layer < last:
@@ -140,7 +140,7 @@ class _Work:
         self.sheet.own |= step_numbers(run, self.shown, [self.weight])
         fewest, most = int(size[:-1].min(initial=ROWS_LISTED)), size[:-1].max(initial=0)
         terms = ", ".join(show(put(one)) for one in listed[:fewest]) + ", …" * bool(most > fewest)
-        lines = [f"the batch's {show(put(size), 0)} rows give {terms}"]
+        lines = [f"from the batch's {self.sheet.counted(put(size), 'row')}: {terms}"]
         words, how = "their sum / their number", f"{put(total)} / {put(size)}"
         if penalty := run.objective.penalty:
             pulls = np.array([penalty.gradient(params)[self.weight] for params in run.points[self.shown]])

@@ -6,12 +6,12 @@ import altair as alt
 
 from gdcore.analysis.wording import x_title
 from gdcore.charts.colours import BALL, BEST, CLASSES, GRADIENTS, INK, MODEL, MUTED
-from gdcore.charts.marks import Key, axes, ball, figure, legend, moment, rows
+from gdcore.charts.marks import SHORT, TALL, Key, axes, ball, figure, legend, moment, rows, so_far
 from gdcore.charts.network.frames import Picture
 from gdcore.charts.network.maps import SIDE, STRIP
+from gdcore.charts.plots import PLAIN
 from gdcore.run import Fit
 
-HEIGHT = 420
 Expr = alt.ExprRef
 SQUARE = "(fixed.side || 0) * height"  # the side of a hidden neuron's map
 
@@ -28,17 +28,17 @@ def labels_of(run: Fit, picture: Picture) -> tuple[tuple[str, str], tuple[str, .
 
 
 def network_charts(
-    kind: str, titles: tuple[str, str], colours: tuple[str, ...], held_out: bool, by_gradient: bool
+    kind: str, titles: tuple[str, str], colours: tuple[str, ...], held_out: bool, by_gradient: bool, as_it_happens: bool
 ) -> dict[str, alt.LayerChart]:
     return {
         "learned": learned_chart(kind, titles, colours, held_out),
         "network": diagram(by_gradient),
-        "losses": losses_chart(held_out),
+        "losses": losses_chart(held_out, as_it_happens),
     }
 
 
 def learned_chart(kind: str, titles: tuple[str, str], colours: tuple[str, ...], held_out: bool) -> alt.LayerChart:
-    on = axes(titles[0], "x_domain", titles[1], "y_domain")
+    on = axes(titles[0], "fixed.x_domain", titles[1], "fixed.y_domain")
     predicted = "(fixed.y_domain || [0])[0] + span(fixed.y_domain) * datum.share / 1000"
     points = rows(x="fixed.x", y="fixed.y", held_out="fixed.held_out", fill="fixed.fill")
     key: Key = [("training", MUTED, "dot")] + [("held out", MUTED, "triangle")] * held_out
@@ -77,11 +77,11 @@ def learned_chart(kind: str, titles: tuple[str, str], colours: tuple[str, ...], 
     return figure(
         "What it has learned",
         "The network's answers at this step, with the training and the held-out data.",
-        HEIGHT,
+        TALL,
         behind,
         dots.encode(**on),
-        legend(key),
-        below=56 + 18 * -(-len(key) // 2),
+        legend(key, columns=4 if len(key) < 5 and len("".join(colours)) < 16 else 3),
+        below=50 + 16 * -(-len(key) // 3),
     )
 
 
@@ -133,9 +133,9 @@ def diagram(by_gradient: bool) -> alt.LayerChart:
         height=Expr(f"{STRIP} * height"),
     )
     return figure(
-        "The network",
+        "The network's gradients" if by_gradient else "The network",
         "Each neuron's own answer as a small map, and each weight as a line between neurons.",
-        HEIGHT,
+        TALL,
         edges.transform_filter("datum.k === fixed.chosen")
         .mark_rule(color=BEST, strokeWidth=11, opacity=0.6)
         .encode(**ends),
@@ -164,24 +164,25 @@ def diagram(by_gradient: bool) -> alt.LayerChart:
             fontSize=Expr(f"datum.layer ? 10 : min(12, {side} + 2)"),
             limit=Expr(f"datum.layer ? 0 : 58 + {left}"),
         ).encode(),
-        legend(key, columns=3 if by_gradient else 2, title="size of the gradient" if by_gradient else None),
-        below=74,
+        legend(key, columns=3, top=12),
+        below=50,
     )
 
 
-def losses_chart(held_out: bool) -> alt.LayerChart:
-    on = axes("steps", "step_domain", "loss (log scale)", "loss_domain", y_type="log")
+def losses_chart(held_out: bool, as_it_happens: bool) -> alt.LayerChart:
+    def line(x: str, y: str) -> alt.Chart:
+        return so_far(rows(x=f"fixed.{x}", y=f"fixed.steps && fixed.{y}"), "datum.x <= now.taken", as_it_happens)
+
+    on = axes("steps", "fixed.step_domain", "loss (log scale)", "fixed.loss_domain", y_type="log")
     key: Key = [("training", MODEL, "line"), ("now", BALL, "dot")]
     key += [("held out", BEST, "dashes"), ("its lowest", BEST, "diamond")] * held_out
     return figure(
         "The loss over time",
         "The loss on the training data and on the held-out data, with no penalty.",
-        300,
-        rows(x="fixed.steps", y="fixed.training_loss").mark_line(color=MODEL, strokeWidth=2.5).encode(**on),
-        rows(x="fixed.test_steps", y="fixed.steps && fixed.test_loss")
-        .mark_line(color=BEST, strokeDash=[6, 4])
-        .encode(**on),
-        rows(x="fixed.lowest_step", y="fixed.lowest_loss")
+        SHORT,
+        line("steps", "training_loss").mark_line(color=MODEL, strokeWidth=2.5).encode(**on),
+        line("test_steps", "test_loss").mark_line(color=BEST, strokeDash=[6, 4]).encode(**on),
+        line("lowest_step", "lowest_loss")
         .mark_point(shape="diamond", filled=True, color=BEST, stroke="white", strokeWidth=1, size=260, opacity=1)
         .encode(**on),
         ball(moment("fixed.steps", x="now.taken", y="max(now.loss, fixed.loss_domain[0])")).encode(**on),
@@ -199,7 +200,7 @@ def trade_off_chart(title: str, losses: dict[str, tuple[float, float]]) -> alt.L
     names, guide = ["training", "held out"], alt.Legend(title=None, orient="bottom", offset=4)
     lines = alt.Chart({"values": records}, description=f"The final losses against the {title}.", height=300).encode(
         x=alt.X("value:O", title=title, sort=list(losses), axis=alt.Axis(labelAngle=0, labelOverlap="greedy")),
-        y=alt.Y("loss:Q", title="final loss (log scale)", scale=alt.Scale(type="log"), axis=alt.Axis(format="~g")),
+        y=alt.Y("loss:Q", title="final loss (log scale)", scale=alt.Scale(type="log"), axis=PLAIN),
         color=alt.Color("rows:N", scale=alt.Scale(domain=names, range=[MODEL, BEST]), legend=guide),
     )
     dashes = alt.StrokeDash("rows:N", scale=alt.Scale(domain=names, range=[[1, 0], [6, 4]]), legend=guide)

@@ -9,7 +9,7 @@ from gdcore.arrays import Array, Indices
 from gdcore.charts.animation import Animation, counters
 from gdcore.charts.colours import CLASSES, MUTED
 from gdcore.charts.network import maps
-from gdcore.charts.scene import Scene, log_domain, padded, plain
+from gdcore.charts.scene import Scene, loss_domain, padded, plain
 from gdcore.charts.sheet import Frames
 from gdcore.models.network import connections
 from gdcore.run import Fit
@@ -38,8 +38,9 @@ class Picture:
 def shown_steps(run: Fit) -> Indices:
     """Positions in the run: close together at first, where most happens, and with that of the lowest held-out loss."""
     last = len(run.steps) - 1
-    spare = max(0, last - FRAMES + 1)
-    shown = np.arange(min(FRAMES, last + 1)) + (spare * np.linspace(0, 1, min(FRAMES, last + 1)) ** 2.5).astype(np.intp)
+    count = min(FRAMES, last + 1)
+    late = np.linspace(-0.2, 1, count).clip(min=0)  # the first frames skip nothing
+    shown = np.arange(count) + ((last + 1 - count) * late**2).astype(np.intp)
     if run.test is None:
         return shown
     return np.union1d(shown, np.searchsorted(run.steps, run.epoch_end[run.held_out_loss.argmin()]))
@@ -176,7 +177,7 @@ def _diagram(layers: list[Array], run: Fit) -> Scene:
 
 def _loss_scene(frames: Frames) -> Scene:
     steps, held_out = frames["taken"], frames.get("test_loss", np.zeros(0))
-    domain = log_domain([frames["loss"], held_out])
+    domain = loss_domain([frames["loss"], held_out])
     lowest = [int(held_out.argmin())] if len(held_out) else []
     return {
         "loss_domain": domain,

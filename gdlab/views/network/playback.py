@@ -1,6 +1,7 @@
 """A network's run on the page: the player and the three linked charts."""
 
-from dataclasses import dataclass
+import uuid
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
@@ -9,16 +10,17 @@ import streamlit as st
 
 from gdcore.analysis.wording import number
 from gdcore.arrays import Indices
-from gdcore.charts.arithmetic import status
+from gdcore.charts.arithmetic import status, step_count
 from gdcore.charts.network.frames import MAX_POINTS, Picture, animate_network, shown_steps
 from gdcore.charts.sheet import slot
+from gdcore.charts.specs import Spec
 from gdcore.models.fitting import FitSettings
 from gdcore.run import Fit
 from gdlab import player
 from gdlab.server.budget import taking_turns
 from gdlab.setups import Sample
 from gdlab.state.visit import visit
-from gdlab.views.playback import Spec, slow_work
+from gdlab.views.playback import slow_work
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,7 @@ class Trained:
     run: Fit
     shown: Indices
     note: str  # if it had to be cut short
+    name: str = field(default_factory=lambda: uuid.uuid4().hex)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +57,7 @@ def drawn(made: Trained, picture: Picture) -> Drawn:
     @taking_turns()
     def compute() -> Drawn:
         animation = animate_network(made.run, made.shown, picture)
-        return Drawn(picture, player.pack(animation), next(iter(animation.scene["lowest_step"]), None))
+        return Drawn(picture, player.pack(animation, name=made.name), next(iter(animation.scene["lowest_step"]), None))
 
     return visit().remember("network frames", (made, picture), compute)
 
@@ -83,20 +86,24 @@ def show_player(made: Trained, frames: Drawn, chosen_edge: int | None = None) ->
     with st.container():
         if made.note:
             st.warning(made.note, icon=":material/timer:")
-    parts = [f"Step {slot('taken', 0)} of {run.steps[-1]:,}"]
-    for prefix, name in [("", "training")] + [("test_", "held-out")] * bool(run.test):
-        right = f", {slot(f'{prefix}right', 3)}% right" * bool(run.objective.model.classes)
+    player.player(frames.packed, status(status_parts(run)), {"chosen": chosen_edge})
+
+
+def status_parts(run: Fit, part: str = "") -> list[str]:
+    parts = [step_count(run, part)]
+    for prefix, name in [(part, "training")] + [(f"{part}test_", "held-out")] * bool(run.test):
+        right = f"% right: {slot(f'{prefix}right', 3)}" * bool(run.objective.model.classes)
         parts.append(f"{name} loss {slot(f'{prefix}loss', 3)}{right}")
-    player.player(frames.packed, status(parts), {"chosen": chosen_edge})
+    return parts
 
 
-def specs_of(run: Fit, picture: Picture, by_gradient: bool = False) -> dict[str, Spec]:
+def specs_of(run: Fit, picture: Picture, by_gradient: bool = False, as_it_happens: bool = False) -> dict[str, Spec]:
     from gdcore.charts.network.charts import labels_of  # Altair loads after the first words are on the screen
 
-    return _specs(picture.kind, *labels_of(run, picture), held_out=bool(run.test), by_gradient=by_gradient)
+    return _specs(picture.kind, *labels_of(run, picture), bool(run.test), by_gradient, as_it_happens)
 
 
-def reading_guide(made: Trained, picture: Picture) -> str:
+def reading_guide(made: Trained, picture: Picture, by_gradient: bool) -> str:
     run, whole = made.run, made.sample.whole
     text = {
         "map": "The background is the network's answer at each spot; paler is "
@@ -105,7 +112,8 @@ def reading_guide(made: Trained, picture: Picture) -> str:
         "scatter": "A point on the line is predicted exactly. ",
     }[picture.kind]
     text += "Each square is one *neuron's* own answer: a weighted sum of those to its left, bent by the activation. "
-    text += "A thicker line is a larger *weight*. "
+    text += f"A thicker line is a {'weight with a larger gradient' if by_gradient else 'larger *weight*'}. "
+    text += "There is an output for each class, in the order of the key. " * (run.objective.model.classes > 2)
     if run.data.x.shape[1] > 2:
         names = "The squares and the map show" if picture.kind == "map" else "The squares show"
         text += f"{names} two columns, with the others at their medians. "
@@ -125,7 +133,7 @@ def loss_guide(made: Trained, frames: Drawn) -> str:
 
 
 @lru_cache(maxsize=64)
-def _specs(*labels: Any, **features: Any) -> dict[str, Spec]:
+def _specs(*look: Any) -> dict[str, Spec]:
     from gdcore.charts.network.charts import network_charts
 
-    return {name: chart.to_dict(validate=False) for name, chart in network_charts(*labels, **features).items()}
+    return {name: chart.to_dict(validate=False) for name, chart in network_charts(*look).items()}

@@ -11,7 +11,7 @@ from gdlab.lessons import OWN_TABLE, Lesson
 from gdlab.patterns import PATTERNS
 from gdlab.setups import Sample
 from gdlab.state import network_address as link
-from gdlab.state.address import TABLE_KEYS, Reader
+from gdlab.state.address import Reader, columns_in
 from gdlab.state.visit import visit
 from gdlab.views import controls
 from gdlab.views.controls import bound, shown
@@ -35,8 +35,9 @@ def choose_sample(read: Reader) -> Sample:
 
 def _own_table(read: Reader) -> Lesson:
     table = visit().own.lessons.get(OWN_TABLE)
-    wanted = {key: text for key, text in read.address.items() if key in TABLE_KEYS and key != "holdout"}
-    if table is None or (wanted and wanted != {k: text for k, text in table.source.items() if k != "holdout"}):
+    wanted = columns_in(read.address)
+    is_another = table is not None and bool(wanted) and wanted != columns_in(table.source)
+    if table is None or is_another:
         problem = f"This needs the table {wanted['file']}, with the link's columns." if "file" in wanted else ""
         problem = f"{problem} Bring a table and choose its columns on Your table, then press Watch descent there."
     elif table.data.x.shape[1] > link.MAX_INPUTS or len(table.data.classes or ()) > len(CLASSES):
@@ -48,7 +49,7 @@ def _own_table(read: Reader) -> Lesson:
     with st.container(horizontal=True):
         if st.button("Go to Your table", icon=":material/table:"):
             open_page("table", {"data": OWN_TABLE, **wanted} if wanted else None)
-        if table and wanted and wanted != {k: text for k, text in table.source.items() if k != "holdout"}:
+        if is_another:
             st.button("Use the table that is there now", on_click=visit().go_to, args=({"data": OWN_TABLE},))
     st.stop()
 

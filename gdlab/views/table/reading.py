@@ -7,13 +7,13 @@ from typing import Any
 
 import streamlit as st
 
+from gdcore.analysis.wording import counted
 from gdcore.data.tables import Choices, Grid, Selection, Table
 from gdcore.errors import InputError, Range
 from gdlab.state.address import NEW_LANDSCAPE, Address, Reader, one_of, within
 from gdlab.state.visit import visit
 from gdlab.tables import DATE_ORDERS, DECIMALS
 from gdlab.views.controls import bound, shown
-from gdlab.views.text import counted
 
 NEW_DATA = ("model", "loss", "batch", "epochs", "standardise", *NEW_LANDSCAPE)
 X_KEYS = ("x", *(f"x{k}" for k in range(2, 51)))

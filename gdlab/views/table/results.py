@@ -7,7 +7,7 @@ import numpy as np
 import streamlit as st
 
 from gdcore.analysis.diagnosis import diagnose
-from gdcore.analysis.wording import number
+from gdcore.analysis.wording import counted, number
 from gdcore.charts.plots import answers_chart, predictions_chart, residual_chart, training_chart
 from gdcore.data.columns import LARGEST, Feature
 from gdcore.data.dataset import Dataset
@@ -29,9 +29,9 @@ def show_coefficients(fit: Fit, test: Dataset | None) -> None:
     words.markdown(
         literal(description(fit).partition(". ")[2] or "A prediction is the intercept plus coefficients × columns.")
     )
-    words.markdown(f"On the {len(fit.data):,} {fit.data.row_name}s: **{score(fit, fit.data)}**.")
+    words.markdown(f"On the {counted(len(fit.data), fit.data.row_name)}: **{score(fit, fit.data)}**.")
     if test:
-        words.markdown(f"On the {len(test):,} held-out rows: **{score(fit, test)}**.")
+        words.markdown(f"On the {counted(len(test), 'held-out row')}: **{score(fit, test)}**.")
     else:
         words.caption("For a fairer score, hold some rows out.")
 

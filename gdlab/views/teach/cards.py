@@ -6,6 +6,7 @@ from functools import partial
 
 import streamlit as st
 
+from gdcore.analysis.wording import counted
 from gdcore.charts.scene import data_url
 from gdcore.errors import InputError
 from gdcore.photos.classes import OTHER_THINGS, UNSORTED, class_names, same_class
@@ -16,7 +17,7 @@ from gdlab.state.belongings import Belongings
 from gdlab.state.project import PictureClass
 from gdlab.state.visit import visit
 from gdlab.views import gallery, uploads
-from gdlab.views.text import counted, literal
+from gdlab.views.text import literal
 
 PER_PAGE = 60
 WIDTH = 420

@@ -1,0 +1,35 @@
+"""All that decides how a run's charts are built. They hold no data, so runs that look alike share them."""
+
+from dataclasses import dataclass
+
+from gdcore.models.catalogue import Model
+from gdcore.run import Fit, Run
+
+
+@dataclass(frozen=True)
+class Look:
+    names: tuple[str, ...]  # of the parameters
+    has_best: bool = False
+    is_signed: bool = False  # the loss can be negative, so it has no log scale
+    as_it_happens: bool = False  # nothing shows where the run will go
+    draggable: bool = False
+
+    # For a model on data.
+    model: Model | None = None
+    x_name: str = "x"
+    y_name: str = "y"
+    held_out: bool = False
+    standardised: bool = False
+
+    @classmethod
+    def of(cls, run: Run, as_it_happens: bool = False, draggable: bool = False) -> "Look":
+        common = run.names, run.exact_params is not None, bool(run.losses.min() < 0), as_it_happens, draggable
+        if not isinstance(run, Fit):
+            return cls(*common)
+        data, objective = run.data, run.objective
+        return cls(*common, objective.model, data.x_name, data.y_name, bool(run.test), bool(objective.scaling))
+
+    @property
+    def titles(self) -> list[str]:
+        """Of the surface's axes."""
+        return [*(name + " (for standardised x)" * self.standardised for name in self.names), "loss"][:2]
