@@ -4,9 +4,10 @@ from gdcore.errors import InputError
 from gdcore.files import Source
 from gdcore.fit import fit, minimize
 from gdcore.models.function import check_gradient
+from gdcore.playing import race
 from gdcore.run import Run
 
-__all__ = ["InputError", "Run", "check_gradient", "fit", "green_fraction", "minimize"]
+__all__ = ["InputError", "Run", "check_gradient", "fit", "green_fraction", "minimize", "race"]
 
 
 def green_fraction(picture: Source) -> float:

@@ -11,6 +11,7 @@ from gdcore.data.columns import numbers
 from gdcore.data.dataset import Dataset
 from gdcore.descent.batches import replay
 from gdcore.descent.driver import drive
+from gdcore.descent.objective import check_slopes
 from gdcore.descent.optimizers import Rule
 from gdcore.descent.settings import EPOCHS, SEED, Settings
 from gdcore.errors import InputError, Range
@@ -18,7 +19,7 @@ from gdcore.models.catalogue import MODELS, checked_names
 from gdcore.models.fitting import FitSettings, objective_of, usual_model
 from gdcore.models.function import Given, objective_from
 from gdcore.models.supervised import Supervised
-from gdcore.run import Fit, Run
+from gdcore.playing import PlayableFit, PlayableRun
 
 HELD_OUT = Range("held_out", 0, 0.9)
 LOSSES = ("start_loss", "epoch_loss", "held_out_loss")
@@ -46,7 +47,7 @@ def fit(
     l1: float = 0,
     l2: float = 0,
     held_out: float = 0,
-) -> Fit:
+) -> PlayableFit:
     """Fit a model by mini-batch gradient descent: by default a line to numbers, and a sigmoid or softmax to labels.
 
     With a learning rate, this is the plain algorithm on the data as given. Without one, it standardises x, chooses
@@ -78,6 +79,7 @@ def fit(
     else:
         settings = FitSettings.automatic(len(data), model, data.x.shape[1], **given)
 
+    settings.check_momentum()
     objective = objective_of(data, settings, test)
     if start is not None:
         settings = replace(settings, start=_in_descents_units(start, objective))
@@ -86,12 +88,12 @@ def fit(
 
 def train(
     data: Dataset, settings: FitSettings, objective: Supervised | None = None, test: Dataset | None = None
-) -> Fit:
+) -> PlayableFit:
     """Pass the objective if it has been made already, so that its theory is worked out once."""
     objective = objective or objective_of(data, settings, test)
     record = drive(objective, settings)
     losses = {name: getattr(record, name) * objective.y_unit**2 for name in LOSSES}  # back in y's own units
-    return Fit(**vars(record) | losses, settings=settings, data=data, test=test)
+    return PlayableFit(**vars(record) | losses, settings=settings, data=data, test=test)
 
 
 def minimize(
@@ -104,16 +106,13 @@ def minimize(
     steps: int = 1000,
     momentum: float | None = None,
     schedule: str | None = None,
-) -> Run:
+) -> PlayableRun:
     """Descend on a typed formula, or on a function of one array of parameters.
 
     A formula's gradient is exact. A function's is `gradient` or, without one, found by finite differences.
     """
     objective, point = objective_from(f, gradient, start, "start")
-    with np.errstate(all="ignore"):
-        for name, slope in zip(objective.names, objective.gradient(point), strict=True):
-            if not np.isfinite(slope):
-                raise InputError(f"The slope along {name} is not finite at the start ({slope}). Start somewhere else.")
+    check_slopes(objective, point)
     replace(EPOCHS, name="steps").check(steps)
     settings = Settings(
         optimizer=optimizer,
@@ -123,7 +122,8 @@ def minimize(
         momentum=momentum,
         schedule=schedule,
     )
-    return Run(**vars(drive(objective, settings)), settings=settings)
+    settings.check_momentum()
+    return PlayableRun(**vars(drive(objective, settings)), settings=settings)
 
 
 def _in_descents_units(start: ArrayLike, objective: Supervised) -> tuple[float, ...]:

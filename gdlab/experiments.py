@@ -14,15 +14,13 @@ from gdcore.analysis.checkup import Ailment, check, score
 from gdcore.analysis.cure import stable_rate
 from gdcore.analysis.status import Cause, Status
 from gdcore.errors import InputError
-from gdcore.models.fitting import FitSettings
-from gdcore.run import Fit
+from gdcore.run import Fit, Run
 from gdlab import ASSETS
-from gdlab.lessons import FRUITS, Lesson, built_in
 from gdlab.patterns import PATTERNS
-from gdlab.server.budget import affordable
 from gdlab.setups import Sample
-from gdlab.state.address import Reader, one_of, read_settings
+from gdlab.state.address import Reader, one_of
 from gdlab.state.network_address import read_network, read_sample
+from gdlab.subjects import Subject, read_settings, read_subject, within_budget
 
 COMPARISONS = {"<": operator.lt, ">": operator.gt, "==": operator.eq, "!=": operator.ne}
 WORDS = {"status": get_args(Status), "diagnosis": get_args(Cause) + get_args(Ailment)}  # the facts that are not numbers
@@ -40,23 +38,23 @@ class Experiment:
     charts: list[str] = field(default_factory=lambda: ["surface", "loss"])  # of each run, unless it is a network's
     plays: bool = True  # false if the question is about the start
 
-    def setup(self, title: str) -> tuple[Lesson | Sample, FitSettings]:
+    def setup(self, title: str) -> tuple[Subject | Sample, Any]:
         page, _, query = self.runs[title].rpartition("?")
         read = Reader(dict(parse_qsl(query)))
-        source: Lesson | Sample
+        source: Subject | Sample
         if page.strip("/") == "network":
             source = read_sample(read, read.get("data", one_of(PATTERNS), next(iter(PATTERNS))))
             settings = read_network(read, source)
         else:
-            source = built_in()[read.get("data", one_of(built_in()), FRUITS)]
-            settings = affordable(read_settings(read, source), len(source.data))[0]
+            source = read_subject(read)
+            settings = within_budget(source, read_settings(read, source))[0]
         if read.notes:
             self._refuse(read.notes[0])
         return source, settings
 
-    def run(self, title: str) -> tuple[Lesson | Sample, Fit]:
+    def run(self, title: str) -> tuple[Subject | Sample, Run]:
         source, settings = self.setup(title)
-        return source, source.train(settings) if isinstance(source, Lesson) else source.train(settings)[0]
+        return source, source.train(settings)[0] if isinstance(source, Sample) else source.train(settings)
 
     @cached_property
     def facts(self) -> dict[str, SimpleNamespace]:
@@ -102,9 +100,9 @@ class Experiment:
         return self.explanation.format(**self.facts)
 
 
-def facts_of(source: Lesson | Sample, run: Fit) -> SimpleNamespace:
+def facts_of(source: Subject | Sample, run: Run) -> SimpleNamespace:
     """What conditions and explanations can refer to. docs/teaching.md lists these."""
-    if isinstance(source, Lesson):
+    if not (isinstance(source, Sample) and isinstance(run, Fit)):
         return _facts_of_descent(run)
     test = run.test or run.data
     weights = run.end[run.objective.is_weight]
@@ -122,7 +120,7 @@ def facts_of(source: Lesson | Sample, run: Fit) -> SimpleNamespace:
     )
 
 
-def _facts_of_descent(run: Fit) -> SimpleNamespace:
+def _facts_of_descent(run: Run) -> SimpleNamespace:
     theory, gradient = run.objective.theory, run.objective.gradient(run.points[0])
     first_move = run.points[:2][-1] - run.points[0]
     return SimpleNamespace(
@@ -131,7 +129,7 @@ def _facts_of_descent(run: Fit) -> SimpleNamespace:
         start_loss=run.start_loss,
         loss=run.loss,
         best_loss=theory.lowest_loss if theory else np.nan,
-        accuracy=run.accuracy(run.data) if run.data.has_labels else np.nan,
+        accuracy=run.accuracy(run.data) if isinstance(run, Fit) and run.data.has_labels else np.nan,
         steps=int(run.steps[-1]),
         steps_to_arrive=np.inf if run.arrival is None else run.arrival,
         jitter=float(run.epoch_loss[len(run.epoch_loss) // 2 :].std()),
@@ -139,6 +137,7 @@ def _facts_of_descent(run: Fit) -> SimpleNamespace:
         **{f"first_move{axis}": move for axis, move in enumerate(first_move)},
         **{f"last_move{axis}": move for axis, move in enumerate(run.end - run.points[-2:][0])},
         steepness=float(np.linalg.norm(gradient)),
+        **{f"end{axis}": value for axis, value in enumerate(run.params)},
         stable_rate=stable_rate(run.objective),
         condition_number=theory.condition_number if theory else np.nan,
     )

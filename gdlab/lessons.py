@@ -44,6 +44,11 @@ class Lesson:
     sum_name: str = ""  # if it speaks of the sum of the rows' losses, beside their mean
     _objectives: dict[object, Supervised] = field(default_factory=dict, init=False, repr=False)
     _landscapes: dict[Supervised, Landscape] = field(default_factory=dict, init=False, repr=False)
+    share = 1.0  # of the page's limits on a run
+
+    @property
+    def rows(self) -> int:
+        return len(self.data)
 
     @property
     def is_playable(self) -> bool:

@@ -152,11 +152,14 @@ def filled_in(html, numbers, frame):
 def calculate(line):
     """If a line ends in a sum and its result, check it to the digits shown. Returns whether it did."""
     *_, sums, result = ["", "", *line.split(" = ")]
-    if not re.fullmatch(r"(tanh|sigmoid|max|ln|[-−+×/√²^(), .\de])+", sums) or not re.fullmatch(r"[-+.\de]+", result):
+    if not re.fullmatch(r"(tanh|sigmoid|max|ln|cos|pi|[-−+×/√²^(), .\de])+", sums) or not re.fullmatch(
+        r"[-+.\de]+", result
+    ):
         return False
     for sign, python in {"−": "-", "×": "*", "²": "**2", "^": "**"}.items():
         sums = sums.replace(sign, python)
     functions = dict(tanh=math.tanh, sigmoid=lambda z: 1 / (1 + math.exp(-z)), ln=math.log, sqrt=math.sqrt)
+    functions |= dict(cos=math.cos, pi=math.pi)
     got = eval(re.sub(r"√([-+.\de]+)", r"sqrt(\1)", sums).replace("√", "sqrt"), functions)
     digits = 6 if line.startswith("new") else 4
     assert float(f"{got:.{max(digits, len(str(int(abs(got)))) * (abs(got) < 1e7))}g}") == float(result), line

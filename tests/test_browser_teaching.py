@@ -18,6 +18,7 @@ SURFACE = ".st-key-chart-surface"
 CLIPPED = """() => {
   const found = [], box = (part) => part.getBoundingClientRect();
   for (const svg of document.querySelectorAll("svg.marks")) {
+    if (!box(svg).width) continue;
     const outer = box(svg), frame = box(svg.querySelector(".role-frame > g > .background"));
     if (frame.width < 170 || frame.height < 130) found.push(`a chart of ${frame.width} x ${frame.height}`);
     for (const text of svg.querySelectorAll("text")) {

@@ -173,7 +173,7 @@ def test_no_setting_gives_an_exception_or_a_nan(seed):
     random = np.random.default_rng(seed)
     app = open_page("network", **{key: str(random.choice(np.array(values, object))) for key, values in choices.items()})
     if not app.error:
-        packed = app.session_state["visit"].remembered["network frames"][1].packed
+        packed = app.session_state["visit"].remembered["network frames"][1][0].packed
         assert not re.search("NaN|Infinity", re.sub('"data:.*?"', "", packed.header)) and json.loads(packed.header)
         assert not re.search(r"\b(nan|inf)\b", words(app))
         backprop_sheet(on_page(app), shown_steps(on_page(app))[:1], 0, 0)

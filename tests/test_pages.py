@@ -1,5 +1,6 @@
 """The pages through AppTest, which sees widgets and text but not charts."""
 
+import html
 import time
 
 import pytest
@@ -48,7 +49,8 @@ def upload(app, label, files):
 
 def words(app):
     kinds = (app.markdown, app.success, app.info, app.warning, app.error, app.code, app.text)
-    return "\n".join(element.value for kind in kinds for element in kind)
+    texts = [element.value for kind in kinds for element in kind]
+    return "\n".join(texts + [html.unescape(one.proto.body) for one in app.main.get("html")])
 
 
 def revealed(app):
@@ -122,7 +124,8 @@ def test_uploads_are_read_once_and_survive_a_change_of_page(fruit_network, monke
     app = upload(open_page(), "Upload pictures", {"b.png": turned("banana", 0), "bad.jpg": b"no"})
     monkeypatch.delattr(Photo, "of")
     run(app.switch_page("gdlab/pages/sweep.py"))
-    widget(app.button, "Watch this run").click()
+    widget(app.selectbox, "Data set").select("Two fruits")
+    widget(run(app).button, "Watch this run").click()
     run(app)
     assert "**banana" in words(app) and "Green fraction 0.881" in words(app) and "bad.jpg: This is not" in words(app)
     assert "b.png" not in words(open_page())

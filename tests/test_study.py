@@ -23,7 +23,7 @@ from gdcore.analysis.wording import formula
 from gdcore.charts.animation import animate
 from gdcore.charts.arithmetic import step_sums
 from gdcore.charts.lesson import charts_of
-from gdcore.charts.race import animate_race
+from gdcore.charts.race_frames import animate_race
 from gdcore.charts.why import why_sheet
 from gdcore.data.dataset import Dataset
 from gdcore.descent.optimizers import OPTIMIZERS
@@ -177,9 +177,7 @@ def test_lessons_end_well_at_their_defaults(name):
 
 def test_a_sweep_matches_single_runs(line):
     data, settings = Dataset.of(*line), FitSettings(epochs=30, start=(-0.5, 1.4))
-    cells = {
-        (cell.rate, cell.batch_size): cell for cell in sweep(objective(*line), settings, [1e-4, 0.1, 2], [10, 100])
-    }
+    cells = {(cell.rate, cell.level): cell for cell in sweep(objective(*line), settings, [1e-4, 0.1, 2], [10, 100])}
     alone = [train(data, replace(settings, rate=0.1, seed=seed)) for seed in range(3)]
     assert cells[0.1, 10].loss == approx(np.median([run.loss for run in alone]))
     shown = alone[cells[0.1, 10].seed]

@@ -112,7 +112,7 @@ def swept(**link):
     (lesson, _), (settings, cells, _) = app.session_state["visit"].remembered["sweep"]
 
     def opened(cell):
-        return lesson.train(replace(settings, rate=cell.rate, batch_size=cell.batch_size, seed=cell.seed))
+        return lesson.train(replace(settings, rate=cell.rate, batch_size=cell.level, seed=cell.seed))
 
     return app, cells, opened
 

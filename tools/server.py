@@ -5,7 +5,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -21,14 +21,18 @@ def streamlit_run(script: Path = ROOT / "streamlit_app.py") -> list[str]:
     return [sys.executable, "-m", "streamlit", "run", str(script)]
 
 
+def streamlit_options(port: int) -> list[str]:
+    return ["--server.headless=true", "--server.address=127.0.0.1", f"--server.port={port}", "--logger.level=error"]
+
+
 @contextmanager
-def serve(command: Sequence[str], folder: Path = ROOT) -> Iterator[tuple[str, int]]:
-    """Run a command that starts Streamlit. Gives its address and its process id."""
+def serve(
+    command: Sequence[str], folder: Path = ROOT, options: Callable[[int], list[str]] = streamlit_options
+) -> Iterator[tuple[str, int]]:
+    """Run a command that starts a server, with its options for a free port. Gives its address and its process id."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    options = ["--server.headless=true", "--server.address=127.0.0.1", f"--server.port={port}"]
-    options.append("--logger.level=error")
-    with subprocess.Popen([*command, *options], cwd=folder, stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen([*command, *options(port)], cwd=folder, stdout=subprocess.DEVNULL) as process:
         try:
             for _ in range(1200):
                 with socket.socket() as probe:

@@ -12,8 +12,8 @@ from gdcore.models.fitting import FitSettings
 from gdcore.run import Fit
 
 Ailment = Literal[
-    "learned", "limit", "diverged", "overfitting", "zeros", "linear", "dead", "rate", "penalty", "vanishing", "local",
-    "inputs", "slow", "underfitting", "several",
+    "learned", "limit", "diverged", "overfitting", "zeros", "linear", "dead", "rate", "inputs", "penalty",
+    "vanishing", "local", "slow", "underfitting", "several",
 ]  # fmt: skip
 Change = dict[str, Any]
 Trainer = Callable[[FitSettings], Fit]
@@ -22,8 +22,8 @@ GOOD_SCORE = 0.95
 ROOMY = (8, 8)  # hidden layers that can learn most patterns
 SENTENCES: dict[Ailment, str] = {
     "learned": "By the end it has learned the pattern: {scores}.{valleys}",
-    "limit": "Perhaps as good as this data allows: at the end {scores}. A fresh network of 8 and 8 neurons did not do clearly "
-    "better, so the rest may be noise, or the {row}s too few to show it.",
+    "limit": "Perhaps as good as this data allows: at the end {scores}. A fresh network of 8 and 8 neurons did "
+    "not do clearly better, so the rest may be noise, or the {row}s too few to show it.",
     "diverged": "Diverged: the learning rate is too large, so the steps overshot and the loss blew up.",
     "overfitting": "Overfitting: it has learned the quirks of the training {row}s. Their loss is {training}, but that "
     "of the held-out {row}s is {held_out}.",

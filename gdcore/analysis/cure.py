@@ -12,7 +12,7 @@ from gdcore.descent.objective import Objective
 from gdcore.descent.settings import Settings
 from gdcore.errors import InputError
 from gdcore.models.fitting import FitSettings
-from gdcore.run import Fit
+from gdcore.run import Fit, Run
 
 
 def stable_rate(objective: Objective) -> float:
@@ -29,9 +29,9 @@ def usual_rate(objective: Objective, settings: Settings, sgd_rate: float) -> flo
     return rounded(optimizer.typical_rate * (distance if optimizer.rescales else sgd_rate), 1)
 
 
-def find_cure(run: Fit, runner: Callable[[FitSettings], Fit]) -> Fit | None:
+def find_cure(run: Run, runner: Callable[[Any], Run]) -> Run | None:
     """Try changes, the smallest first, and return the first run that is healthy."""
-    for change in _changes(run):
+    for change in _changes(run) if isinstance(run, Fit) else _changes_without_rows(run):
         try:
             cured = runner(replace(run.settings, **change))
         except InputError:  # the change does not suit this data
@@ -41,10 +41,27 @@ def find_cure(run: Fit, runner: Callable[[FitSettings], Fit]) -> Fit | None:
     return None
 
 
-def _may_be_healthy(run: Fit) -> bool:
+def _may_be_healthy(run: Run) -> bool:
     """Saves finding out what ails a cure that has failed."""
     theory = run.objective.theory
     return theory is None or run.loss <= theory.good_enough or run.objective.separates(run.end)
+
+
+def _changes_without_rows(run: Run) -> Iterator[dict[str, Any]]:
+    now, cause = run.settings, run.judgement.cause
+    rate, longer = now.rate or 1, dict(epochs=max(1000, 3 * now.epochs))
+    if cause == "saddle":
+        yield dict(start=tuple((run.points[0] + 0.01).round(10).tolist()))
+    if now.noise:
+        yield dict(noise=0)
+        yield dict(noise=rounded(now.noise / 1000))
+    if cause == "valley":
+        yield dict(optimizer="momentum", momentum=None)
+    for factor in (3, 30, 1000) if cause in ("slow", "plateau", "valley") else (0.5, 0.1, 0.01, 1e-4):
+        yield dict(rate=rounded(rate * factor), noise=0)
+    yield longer | dict(noise=0)
+    for adams_rate in (0.1, 0.01):
+        yield longer | dict(optimizer="adam", rate=adams_rate, schedule="cosine", noise=0)
 
 
 def _changes(run: Fit) -> Iterator[dict[str, Any]]:

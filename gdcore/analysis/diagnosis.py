@@ -29,6 +29,7 @@ SENTENCES: dict[Cause, str] = {
     "misled": "The steps do not lead downhill: the gradient, or the optimizer's rule, has a mistake in it. "
     "`check_gradient` tests a gradient.",
 }
+JOLTED = "At the noise floor: the noise keeps the ball jittering around a bottom, so that it cannot settle."
 LOCAL = "Converged: the ball reached the bottom of a valley. There may be deeper ones elsewhere."
 
 
@@ -48,6 +49,8 @@ def diagnose(run: Run) -> Diagnosis:
         return Diagnosis(cause, _diverged(run))
     if cause == "converged" and run.objective.theory is None:
         return Diagnosis(cause, LOCAL)
+    if cause == "noise" and run.objective.noise:
+        return Diagnosis(cause, JOLTED)
     row = run.data.row_name if isinstance(run, Fit) else "row"
     return Diagnosis(cause, SENTENCES[cause].format(row=row, narrowness=_narrowness(run) if cause == "valley" else ""))
 

@@ -21,7 +21,7 @@ def is_misled(record: Record) -> bool:
     moves = np.diff(record.points, axis=0)
     if len(moves) and record.loss > record.start_loss and (np.vecdot(moves, record.gradients) > 0).all():
         return True
-    if objective.theory or len(record.end) > MAX_CHECKED_PARAMETERS:
+    if objective.theory or objective.noise or len(record.end) > MAX_CHECKED_PARAMETERS:
         return False
     given, measured = objective.gradient(record.points[0]), slopes_by_nudging(objective.loss, record.points[0])
     finer = slopes_by_nudging(objective.loss, record.points[0], nudge=1e-6)
@@ -37,7 +37,7 @@ def is_misled(record: Record) -> bool:
 def keeps_climbing(record: Record) -> bool:
     """It is above its start, and each of its last steps gained more height than the one before."""
     rises = np.diff(_recent(record))
-    is_steady = record.epoch_batches[-1] == 1 and not record.epoch_optimizer[-1].rescales and len(rises) > 1
+    is_steady = not record.is_noisy and not record.epoch_optimizer[-1].rescales and len(rises) > 1
     return bool(is_steady and record.loss > record.start_loss and rises[0] > 0 and (np.diff(rises) > 0).all())
 
 
@@ -76,6 +76,15 @@ def is_held_back_by_noise(record: Record) -> bool:
     legs = np.diff(late[spread(len(late), 9)], axis=0)
     is_straight = np.linalg.norm(legs.sum(axis=0)) > 0.7 * np.linalg.norm(legs, axis=1).sum()
     return bool(is_straight and len(legs) > 3 and record.loss < record.objective.loss(late[0]))
+
+
+def jitters(record: Record, lowest: float) -> bool:
+    """Its loss goes up about as often as down, and one step without noise would lower it."""
+    rises = np.diff(_recent(record)) > 0
+    calm = record.end - record.epoch_rate[-1] * record.objective.gradient(record.end)
+    return bool(
+        0.3 < rises.mean() < 0.7 and record.objective.loss(calm) < record.loss and is_near_the_bottom(record, lowest)
+    )
 
 
 def swings(smooth: Record, lowest: float) -> bool:

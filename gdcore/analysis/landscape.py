@@ -8,6 +8,7 @@ import numpy as np
 from gdcore.arrays import Array
 from gdcore.descent.batches import Batch
 from gdcore.descent.objective import Objective
+from gdcore.models.formula import Formula
 
 View = tuple[tuple[float, float], ...]  # the lowest and highest value of each parameter
 T = TypeVar("T")
@@ -107,3 +108,25 @@ class Landscape:
     def _one_by_one(self, points: Array, batch: Batch = None) -> Array:
         losses = np.array([self.objective.loss(point, batch) for point in points.reshape(-1, points.shape[-1])])
         return np.fmin(losses, 1e300).reshape(points.shape[:-1])  # type: ignore[no-any-return]
+
+
+class OpenLandscape(Landscape):
+    """Of a formula or a function, which may be undefined in places, and may fall for ever."""
+
+    def __init__(self, objective: Objective) -> None:
+        super().__init__(objective)
+        self.side = 160 if isinstance(objective, Formula) else 72
+
+    @np.errstate(all="ignore")
+    def loss(self, points: Array) -> Array:
+        flat = points.reshape(-1, points.shape[-1])
+        is_quick = isinstance(self.objective, Formula)  # it takes a column for each point
+        losses = self.objective.loss(flat.T) if is_quick else np.array([self.objective.loss(point) for point in flat])
+        return np.asarray(losses.clip(-1e300, 1e300).reshape(points.shape[:-1]))
+
+    def view(self, paths: list[Array], at_least: View | None = None) -> View:
+        """A path that runs far away leaves the view."""
+        starts = np.array([path[0] for path in paths])
+        reach = np.ptp(at_least, axis=1).max() if at_least else 30 * max(1, np.abs(starts).max())
+        near = [path[np.logical_and.accumulate(np.abs(path - path[0]).max(axis=1) <= reach)] for path in paths]
+        return super().view(near, at_least)

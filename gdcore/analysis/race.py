@@ -15,16 +15,21 @@ def effort(run: Run, axis: str) -> Array:
     return run.steps * _effort_of_a_step(run, axis)
 
 
+def has_blown(run: Run) -> bool:
+    """With no theory, only the whole judgement can tell."""
+    return has_diverged(run) if run.objective.theory else run.status == "diverged"
+
+
 def spent_to_arrive(run: Run, axis: str) -> int | None:
     """None if it never got to the bottom, or only passed through on its way to blowing up."""
-    if has_diverged(run) or run.arrival is None:
+    if has_blown(run) or run.arrival is None:
         return None
     return round(run.arrival * _effort_of_a_step(run, axis))
 
 
 def race_result(runs: Mapping[str, Run], axis: str) -> str:
     """In Markdown. Runs that are equal in the digits shown have tied."""
-    losses = {letter: run.loss for letter, run in runs.items() if not has_diverged(run)}
+    losses = {letter: run.loss for letter, run in runs.items() if not has_blown(run)}
     if not losses:
         return "No winner: every run diverged."
     lowest = number(min(losses.values()))
@@ -33,8 +38,9 @@ def race_result(runs: Mapping[str, Run], axis: str) -> str:
     arrivals = {letter: spent for letter, run in runs.items() if (spent := spent_to_arrive(run, axis)) is not None}
     if not arrivals:
         return f"No run reached a bottom. {text}"
+    bottom = "the bottom" if next(iter(runs.values())).objective.theory else "a bottom"
     first = [letter for letter, spent in arrivals.items() if spent == min(arrivals.values())]
-    return f"First to the bottom, in {AXES[axis]}: {_named(first)}. {text}"
+    return f"First to {bottom}, in {AXES[axis]}: {_named(first)}. {text}"
 
 
 def _effort_of_a_step(run: Run, axis: str) -> float:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gdcore.analysis.landscape import Landscape
+from gdcore.analysis.landscape import Landscape, OpenLandscape
 from gdcore.arrays import Array, Indices, spread, triangle
 from gdcore.descent.batches import Batch
 from gdcore.descent.objective import Objective
@@ -22,7 +22,7 @@ def landscape_of(objective: Objective) -> Landscape:
         can_group = objective.model.is_probability and objective.model.bias is not None
         if len(objective.names) == 2 and (can_group or regression.row_loss.is_quadratic):
             return SketchedLandscape(objective, regression)
-    return Landscape(objective)
+    return Landscape(objective) if isinstance(objective, Supervised) else OpenLandscape(objective)
 
 
 @dataclass(frozen=True, eq=False)

@@ -64,8 +64,9 @@ def has_diverged(record: Record) -> bool:
     if record.blew_up or not (theory and theory.is_bowl and stability):
         return record.blew_up
     is_too_fast = record.epoch_rate.min() > theory.stable_rate(stability) * (1 + 1e-12)
-    is_noisy = record.epoch_batches[-1] > 1
-    return bool(is_too_fast and record.loss > theory.good_enough and (record.loss > record.start_loss or not is_noisy))
+    return bool(
+        is_too_fast and record.loss > theory.good_enough and (record.loss > record.start_loss or not record.is_noisy)
+    )
 
 
 def _endless(record: Record, lowest: float, good_enough: float) -> Cause | None:
@@ -77,6 +78,14 @@ def _endless(record: Record, lowest: float, good_enough: float) -> Cause | None:
 
 def _judge_by_scouting(record: Record) -> Judgement:
     ahead = scout(record.objective, record.end)
+    verdict = plain_verdict(record, ahead)
+    if not verdict and record.objective.noise and ahead.kind == "minimum" and evidence.jitters(record, ahead.loss):
+        return Judgement("oscillating", "noise")
+    return verdict or _why_not_there(record, None if ahead.kind == "bottomless" else ahead.loss)
+
+
+def plain_verdict(record: Record, ahead: Destination) -> Judgement | None:
+    """What can be told from the ground ahead, without making the run again."""
     steepness = np.linalg.norm(record.objective.gradient(record.end))
     is_level = steepness <= 1e-2 * np.linalg.norm(record.gradients, axis=1).max()
     if ahead.kind == "minimum" and (good_enough := _close_enough(record, ahead, bool(is_level))) is not None:
@@ -84,11 +93,10 @@ def _judge_by_scouting(record: Record) -> Judgement:
     if evidence.keeps_climbing(record):
         return Judgement("diverged", "diverged")
     if ahead.kind == "bottomless":
-        is_falling = record.loss < record.losses[-2]
-        return Judgement("diverged", "diverged", is_falling=True) if is_falling else _why_not_there(record, None)
+        return Judgement("diverged", "diverged", is_falling=True) if record.loss < record.losses[-2] else None
     if ahead.kind != "minimum" and is_level and record.loss - ahead.loss <= 1e-4 * (record.start_loss - ahead.loss):
         return Judgement("stalled", "saddle" if ahead.kind == "saddle" else "plateau")
-    return _why_not_there(record, ahead.loss)
+    return None
 
 
 def _close_enough(record: Record, bottom: Destination, is_level: bool) -> float | None:
@@ -110,7 +118,7 @@ def _close_enough(record: Record, bottom: Destination, is_level: bool) -> float 
 
 def _why_not_there(record: Record, lowest: float | None) -> Judgement:
     lowest = float(record.losses.min()) if lowest is None else lowest
-    smooth = evidence.rerun(record) if record.epoch_batches[-1] > 1 else record
+    smooth = evidence.rerun(record) if record.is_noisy else record
     half_its_gap = evidence.gap(record, lowest) / 2
     is_lower_without_noise = evidence.gap(smooth, lowest) < half_its_gap
     if has_diverged(smooth) or (evidence.swings(smooth, lowest) and not is_lower_without_noise):

@@ -1,4 +1,4 @@
-"""Many runs at once: learning rate against batch size, over several seeds."""
+"""Many runs at once: learning rate against batch size or momentum, over several seeds."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,15 +7,19 @@ from itertools import chain, islice, repeat
 import numpy as np
 
 from gdcore.analysis.arrival import arrival
-from gdcore.analysis.status import has_diverged
+from gdcore.analysis.scouting import scout
+from gdcore.analysis.status import has_diverged, plain_verdict
 from gdcore.arrays import Array
 from gdcore.descent.batches import batch_count, deal
 from gdcore.descent.driver import drive, drive_at
+from gdcore.descent.objective import Objective
 from gdcore.descent.record import Record
 from gdcore.descent.settings import Settings
+from gdcore.models.formula import Formula
 from gdcore.models.supervised import Supervised
 
 SEEDS = 3
+MOMENTA = (0.0, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
 NUDGE = 1 + 1e-12
 
 
@@ -24,7 +28,7 @@ class Cell:
     """Of several seeds, the run with the middle final loss."""
 
     rate: float
-    batch_size: int
+    level: float  # of the other setting
     seed: int
     diverged: int  # how many of the seeds
     loss: float | None  # None if it diverged
@@ -44,50 +48,59 @@ def batch_sizes(rows: int) -> list[int]:
 
 
 @np.errstate(all="ignore")
-def at_rates(objective: Supervised, settings: Settings, rates: Sequence[float]) -> list[Record]:
+def at_rates(objective: Objective, settings: Settings, rates: Sequence[float]) -> list[Record]:
     """The same run at many rates, advancing together as the columns of one array.
 
     Columns round a little differently from single runs, which matters only where a run is chaotic. So each rate has a
     slightly larger twin, and a run that its twin does not follow is made again alone.
     """
     alone = [replace(settings, rate=rate) for rate in rates]
-    if not objective.model.is_weighted_sum:
+    in_columns: Objective = objective
+    if isinstance(objective, Supervised) and objective.model.is_weighted_sum:
+        in_columns = objective.for_columns()
+    elif not isinstance(objective, Formula):
         return [drive(objective, one) for one in alone]
     is_steady = bool(objective.theory and objective.theory.is_bowl) and not settings.chosen_optimizer().rescales
     columns = np.outer([1] if is_steady else [1, NUDGE], rates).ravel()
-    together = drive_at(objective.for_columns(), alone[0], columns)
+    together = drive_at(in_columns, alone[0], columns)
     ends = together.epoch_loss[-1].reshape(-1, len(rates))
     is_chaotic = np.abs(ends[0] - ends[-1]) > 1e-6 * np.abs(ends[0])
-    together = replace(together, objective=objective)
+    together = together if settings.noise else replace(together, objective=objective)
     return [drive(objective, one) if is_chaotic[k] else together.column(k) for k, one in enumerate(alone)]
 
 
 @np.errstate(all="ignore")
-def sweep(objective: Supervised, settings: Settings, rates: Sequence[float], sizes: Sequence[int]) -> list[Cell]:
+def sweep(
+    objective: Objective, settings: Settings, rates: Sequence[float], levels: Sequence[float], of: str = "batch_size"
+) -> list[Cell]:
+    """`levels` are values of the setting that `of` names."""
     cells = []
-    for size in sizes:
-        is_shuffled = batch_count(objective.rows, size) > 1
-        seeds = [(settings.seed + k) % 2**32 for k in range(SEEDS if is_shuffled else 1)]
-        by_seed = [at_rates(objective, replace(settings, batch_size=size, seed=seed), rates) for seed in seeds]
-        cells += [_cell(rate, size, seeds, records) for rate, *records in zip(rates, *by_seed, strict=True)]
+    for level in levels:
+        own = replace(settings, **{of: level})  # type: ignore[arg-type]
+        is_random = batch_count(objective.rows, own.batch_size) > 1 or own.noise
+        seeds = [(settings.seed + k) % 2**32 for k in range(SEEDS if is_random else 1)]
+        by_seed = [at_rates(objective, replace(own, seed=seed), rates) for seed in seeds]
+        cells += [_cell(rate, level, seeds, records) for rate, *records in zip(rates, *by_seed, strict=True)]
     return cells
 
 
-def _cell(rate: float, size: int, seeds: list[int], records: list[Record]) -> Cell:
+def _cell(rate: float, level: float, seeds: list[int], records: list[Record]) -> Cell:
     losses = [np.inf if has_diverged(record) else record.loss for record in records]
     middle = np.argsort(losses, kind="stable")[len(losses) // 2]
     record, diverged = records[middle], losses.count(np.inf) * SEEDS // len(losses)
-    if losses[middle] == np.inf:
-        return Cell(rate, size, seeds[middle], diverged, None, None, is_good=False)
+    theory, verdict = record.objective.theory, None
+    if theory is None and losses[middle] < np.inf:
+        verdict = plain_verdict(record, scout(record.objective, record.end))
+    if losses[middle] == np.inf or (verdict and verdict.status == "diverged"):
+        return Cell(rate, level, seeds[middle], max(diverged, 2), None, None, is_good=False)
 
-    steps, is_good = None, False
-    if theory := record.objective.theory:
-        is_good = record.loss <= theory.good_enough
-        if theory.optimum is None:
-            is_good = is_good or record.objective.separates(record.end)
-        else:
-            steps = arrival(record, theory.good_enough)
-    return Cell(rate, size, seeds[middle], diverged, record.loss, steps, is_good)
+    good_enough = theory.good_enough if theory else verdict.good_enough if verdict else None
+    is_good = good_enough is not None and record.loss <= good_enough
+    if good_enough is None or (theory and theory.optimum is None):
+        return Cell(
+            rate, level, seeds[middle], diverged, record.loss, None, is_good or record.objective.separates(record.end)
+        )
+    return Cell(rate, level, seeds[middle], diverged, record.loss, arrival(record, good_enough), is_good)
 
 
 def best_cell(cells: list[Cell]) -> Cell | None:

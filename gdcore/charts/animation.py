@@ -40,7 +40,7 @@ def shown_in(run: Run) -> Indices:
     return early_and_spread(len(run.points), MAX_FRAMES)
 
 
-def animate(run: Run, landscape: Landscape, home: View | None = None) -> Animation:
+def animate(run: Run, landscape: Landscape, home: View | None = None, solid: bool = False) -> Animation:
     """Each frame shows a point of the path and the step about to be taken. The last has all rows as its batch."""
     shown = shown_in(run)
     points, view = run.points[shown], landscape.view([run.points], home)
@@ -50,11 +50,20 @@ def animate(run: Run, landscape: Landscape, home: View | None = None) -> Animati
 
     frames = counters(run, shown) | step_numbers(run, shown, range(len(run.names))) | {"loss": loss, "batch_loss": loss}
     frames.setdefault("p1", loss)  # with one parameter, the ball's height
-    scene, loss_grid = terrain_scene(landscape, view, run.points)
+    scene, loss_grid = terrain_scene(landscape, view, run.points, solid)
     if isinstance(run, Fit):
         scene |= _add_batches(frames, run, shown, landscape, view)
-    scene |= path_scene(run, landscape) | loss_scene(run, frames)
+    scene |= path_scene(run, landscape, scene) | loss_scene(run, frames)
     return Animation(plain(scene), frames, loss_grid, exact_loss=exact is not None)
+
+
+def animate_loss(run: Run) -> Animation:
+    """For a run of which nothing else can be drawn. A frame is the end of an epoch."""
+    epochs = early_and_spread(len(run.losses), MAX_FRAMES)
+    taken, loss = run.boundaries[epochs].astype(np.uint32), run.losses[epochs]
+    frames: Frames = {"taken": taken, "epoch": epochs.astype(np.uint32), "progress": epochs.astype(float), "loss": loss}
+    frames |= {"batches": np.ones_like(taken), "batch_loss": loss, "gradient0": np.zeros_like(loss)}
+    return Animation(plain(loss_scene(run, frames)), frames)
 
 
 def together(parts: Sequence[Animation]) -> Animation:

@@ -10,6 +10,11 @@ from gdcore.descent.landing import NEWTON
 from gdcore.descent.optimizers import Optimizer
 from gdcore.run import Fit, Run
 
+SCHEDULES = {
+    "step": "[first] / 2^[quarters]",
+    "inverse": "[first] / (1 + 4 × [done] / [epochs])",
+    "cosine": "[first] × (1 + cos(pi × [done] / [epochs])) / 2",
+}
 NEWTON_RULE = "Newton's method: new = old − rate × direction, which is the gradient divided by the curvature"
 
 
@@ -40,11 +45,22 @@ def step_lines(sheet: Sheet, optimizer: Optimizer, axis: int, name: str, with_wo
 
 
 def status_line(run: Run, exact_loss: bool, sum_name: str = "") -> str:
-    parts = [step_count(run), *(f"{name} = {slot(f'p{axis}')}" for axis, name in enumerate(run.names))]
+    parts = [
+        step_count(run),
+        *(f"{name} = {slot(f'p{axis}')}" for axis, name in enumerate(run.names) if len(run.names) <= 2),
+    ]
     parts.append(f"loss <span class='sign'>{'=' if exact_loss else '≈'}</span> {slot('loss')}")
     if sum_name and isinstance(run, Fit):
         parts.append(f"summed {run.objective.row_loss.title.lower()} {sum_name} = {slot('total_loss')}")
     return status(parts)
+
+
+def network_status(run: Fit, part: str = "", exact: bool = True) -> list[str]:
+    parts = [step_count(run, part)]
+    for prefix, name in [(part, "training")] + [(f"{part}test_", "held-out")] * bool(run.test):
+        parts.append(f"{name} loss {'≈ ' * (not exact)}{slot(f'{prefix}loss', 3)}")
+        parts[-1] += f"% right: {slot(f'{prefix}right', 3)}" * bool(run.objective.model.classes)
+    return parts
 
 
 def step_count(run: Run, part: str = "") -> str:
@@ -70,6 +86,13 @@ def step_sums(run: Run, frames: Frames) -> tuple[str, Sheet]:
         f"<span class='plain'>{rule}</span>" for rule in (*rules, f"new = old − rate × {in_words(first.direction)}")
     ]
     rules += [f"<span class='newton'>{NEWTON_RULE}</span>"] * ("newton" in phases)
+    schedule = ""
+    if run.settings.rate and (how := SCHEDULES.get(run.settings.schedule or "")):
+        constants = {"first": run.settings.rate, "epochs": run.settings.epochs}
+        sheet.own |= {name: np.full(len(frames["rate"]), float(value)) for name, value in constants.items()}
+        sheet.own |= {"done": frames["epoch"] - 1, "quarters": 4 * (frames["epoch"] - 1) // run.settings.epochs}
+        worked = sheet.worked(how, "[rate]")
+        schedule = f"<div class='whole'><div>{run.settings.schedule} schedule: rate = {worked}</div></div>"
     where = ""
     if isinstance(run, Fit):
         size = sheet.counted("[size]", run.data.row_name)
@@ -80,7 +103,7 @@ def step_sums(run: Run, frames: Frames) -> tuple[str, Sheet]:
         <p class='ended'><b>The run has ended.</b> Go back a step to see its arithmetic.</p>
         <p class='dragging'><b>Let go</b> to start descent from here.</p>
         <div class='rule'>{"".join(rules)}</div>
-        <div class='parameters'>{"".join(sums(*pair) for pair in enumerate(run.names))}</div>
+        <div class='parameters'>{schedule}{"".join(sums(*pair) for pair in enumerate(run.names))}</div>
         <small>The <b>gradient</b> is the loss's slope along a parameter, so a step against it goes downhill.</small>
     </div>"""
     return html, sheet

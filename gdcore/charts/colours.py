@@ -6,6 +6,7 @@ BALL = "#e0402a"
 BEST = "#00a377"
 MUTED = "#8a8f98"
 INK = "#16202c"
+LETTERS = "ABCDEF"
 RACERS = ("#e69f00", "#cc79a7", "#009e73", "#d55e00", "#56b4e9", "#8c7ae6")
 
 # From low loss to high.

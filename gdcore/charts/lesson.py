@@ -10,6 +10,7 @@ from gdcore.charts.colours import BALL, BATCH, BEST, INK, MODEL, MUTED
 from gdcore.charts.look import Look
 from gdcore.charts.marks import SHORT, STEPPING, TALL, Key, axes, ball, figure, legend, moment, rows, so_far, still
 from gdcore.charts.scene import NO_ROW
+from gdcore.charts.solid import solid_chart
 from gdcore.charts.surface import surface_chart, tangent
 from gdcore.errors import InputError, Range
 from gdcore.models.catalogue import Model
@@ -19,7 +20,7 @@ from gdcore.run import Fit, Run
 def charts_of(run: Run, frame: int = -1) -> dict[str, alt.LayerChart]:
     """The charts at one frame, for a notebook or a file."""
     columns, count = run.data.x.shape[1] if isinstance(run, Fit) else 1, len(run.names)
-    if columns > 1 or count > 2:
+    if columns > 1 or count > 2 or (isinstance(run, Fit) and not run.objective.model.curve):
         raise InputError(f"The charts need one x column and one or two parameters, not {columns} and {count}.")
     animation = animate(run, landscape_of(run.objective))
     Range("frame", -len(animation), len(animation) - 1, whole=True).check(frame)
@@ -28,7 +29,8 @@ def charts_of(run: Run, frame: int = -1) -> dict[str, alt.LayerChart]:
 
 def lesson_charts(look: Look) -> dict[str, alt.LayerChart]:
     charts = {"fit": fit_chart(look, look.model)} if look.model else {}
-    charts |= {"surface": surface_chart(look), "loss": loss_chart(look)}
+    charts |= {"solid": solid_chart(look)} if look.solid else {"surface": surface_chart(look)}
+    charts["loss"] = loss_chart(look)
     if look.model and len(look.names) == 2:
         charts |= {f"panel{axis}": parameter_chart(look, axis) for axis in (0, 1)}
     return charts

@@ -13,6 +13,7 @@ class Look:
     is_signed: bool = False  # the loss can be negative, so it has no log scale
     as_it_happens: bool = False  # nothing shows where the run will go
     draggable: bool = False
+    solid: bool = False  # the surface is drawn in three dimensions
 
     # For a model on data.
     model: Model | None = None
@@ -22,8 +23,15 @@ class Look:
     standardised: bool = False
 
     @classmethod
-    def of(cls, run: Run, as_it_happens: bool = False, draggable: bool = False) -> "Look":
-        common = run.names, run.exact_params is not None, bool(run.losses.min() < 0), as_it_happens, draggable
+    def of(cls, run: Run, as_it_happens: bool = False, draggable: bool = False, solid: bool = False) -> "Look":
+        common = (
+            run.names,
+            run.exact_params is not None,
+            bool(run.losses.min() < 0),
+            as_it_happens,
+            draggable,
+            solid and len(run.names) == 2,
+        )
         if not isinstance(run, Fit):
             return cls(*common)
         data, objective = run.data, run.objective

@@ -87,8 +87,10 @@ def axes(
     }
 
 
-def ball(table: alt.Chart, size: int = 110, opacity: Any = 1) -> alt.Chart:
-    marks: alt.Chart = table.mark_circle(color=BALL, stroke="white", strokeWidth=1.5, size=size, opacity=opacity)
+def ball(table: alt.Chart, size: int = 110, opacity: Any = 1, clip: bool = False) -> alt.Chart:
+    marks: alt.Chart = table.mark_circle(
+        color=BALL, stroke="white", strokeWidth=1.5, size=size, opacity=opacity, clip=clip
+    )
     return marks
 
 
@@ -120,7 +122,14 @@ def legend(key: Key, columns: int = 0, top: int = 44) -> alt.Chart:
 
 
 def figure(
-    title: str, description: str, height: int, *layers: alt.Chart, right: int = 14, below: int = 66, **signals: str
+    title: str,
+    description: str,
+    height: int,
+    *layers: alt.Chart,
+    left: int = LEFT,
+    right: int = 14,
+    below: int = 66,
+    **signals: str,
 ) -> alt.LayerChart:
     """Layers under a title, listening for the player. Until it has run, `fixed` and `now` are empty.
 
@@ -139,7 +148,7 @@ def figure(
         )
         .properties(
             autosize={"type": "none", "contains": "padding"},
-            padding={"left": LEFT, "top": 30, "right": right, "bottom": below},
+            padding={"left": left, "top": 30, "right": right, "bottom": below},
         )
         .configure_legend(labelFontSize=12)
         .configure_title(offset=8, anchor="start", frame="group")

@@ -17,7 +17,8 @@ from gdcore.data.dataset import Dataset
 from gdcore.photos.classes import OTHER_THINGS
 from gdcore.run import Fit
 
-MEASURES = {"loss": "Final loss", "steps": "Steps to get within 1% of the best"}
+MEASURES = {"loss": "Final loss", "steps": "Steps to the bottom"}
+LEVELS = {"batch_size": "batch size", "momentum": "momentum"}
 PLAIN = alt.Axis(labelExpr=f"datum.label ? {number_label('datum.value', 10)} : ''", tickCount=5)
 BELOW = alt.Legend(title=None, orient="bottom", offset=4)
 
@@ -26,49 +27,55 @@ def _table(records: list[dict[str, Any]], title: str, description: str, height: 
     return alt.Chart({"values": records}, title=title, description=description, height=height)
 
 
-def cell_facts(cell: Cell, rows: int) -> dict[str, str]:
+def cell_facts(cell: Cell, of: str, rows: int) -> dict[str, str]:
     return {
         "rate": number(cell.rate),
-        "batch size": batch_sizes_in_use(rows, cell.batch_size),
+        LEVELS[of]: batch_sizes_in_use(rows, int(cell.level)) if of == "batch_size" else number(cell.level),
         "final loss": "diverged" if cell.loss is None else number(cell.loss),
         "steps to the bottom": "never there" if cell.steps is None else f"{cell.steps:,}",
         "seeds that diverged": str(cell.diverged),
     }
 
 
-def sweep_chart(cells: list[Cell], measure: str, limit: float | None, rows: int) -> alt.LayerChart:
-    """A map of rates against batch sizes. Cells are selectable, as "cell" by a mouse and as "tapped" by a finger."""
+def sweep_chart(cells: list[Cell], measure: str, limit: float | None, of: str, rows: int) -> alt.LayerChart:
+    """Rates against another setting. Cells are selectable, as "cell" by a mouse and as "tapped" by a finger."""
     rates = sorted({cell.rate for cell in cells})
     middles = np.sqrt(np.multiply(rates[1:], rates[:-1])).tolist()
     edges = [rates[0] / 1.5, *middles, rates[-1] * 1.5]
     records: list[dict[str, Any]] = []
-    best = best_cell(cells)
+    best, losses = best_cell(cells), [cell.loss for cell in cells if cell.loss is not None] or [1]
+    shift = 0.0  # colours are equal ratios apart, so losses that reach zero are counted from just below the lowest
+    if measure == "loss" and min(losses) < 1e-6 * max(losses, key=abs):
+        shift = min(losses) - 1e-6 * (np.ptp(losses) or 1)
     for cell in cells:
         value, k = getattr(cell, measure), rates.index(cell.rate)
         sign = "×" if cell.loss is None else "·" if value is None else "!" if cell.diverged else ""
         records.append(asdict(cell) | {"left": edges[k], "right": edges[k + 1], "sign": sign})
-        records[-1] |= {f"{name} ": text for name, text in cell_facts(cell, rows).items()}
-        records[-1]["value"] = None if value is None else max(value, 1e-30 if measure == "loss" else 1)
+        records[-1] |= {f"{name} ": text for name, text in cell_facts(cell, of, rows).items()}
+        records[-1]["value"] = None if value is None else max(value - shift, 1e-30 if measure == "loss" else 1)
         records[-1]["is_best"] = cell is best
     values = [record["value"] for record in records if record["value"]] or [1]
     domain = [min(values), max(float(np.quantile(values, 0.9)), 1.01 * min(values))]
 
-    table = _table(records, MEASURES[measure], "One cell for each learning rate and batch size.", 480)
+    table = _table(records, MEASURES[measure], f"One cell for each learning rate and {LEVELS[of]}.", 480)
     across = alt.Scale(type="log", domain=[edges[0], edges[-1]], nice=False)
     axis = alt.Axis(
         values=[rate for rate in rates if f"{rate:e}"[0] == "1"], labelExpr=number_label("datum.value"), grid=False
     )
-    down = alt.Y("batch_size:O", title="batch size", sort="descending")
+    down = alt.Y("level:O", title=LEVELS[of], sort="descending")
     colours = alt.Scale(type="log", domain=domain, range=list(SURFACE), clamp=True, nice=False)
     guide = alt.Legend(
-        title=f"{measure} (paler is better)", orient="bottom", labelExpr=number_label("datum.value", 3), values=domain
+        title=f"{measure} (paler is better)",
+        orient="bottom",
+        labelExpr=number_label(f"(datum.value + {shift})", 3),
+        values=domain,
     )
-    tips = [alt.Tooltip(f"{name} :N", title=name) for name in cell_facts(cells[0], rows)]
+    tips = [alt.Tooltip(f"{name} :N", title=name) for name in cell_facts(cells[0], of, rows)]
     on_dark = f"isValid(datum.value) && datum.value > {domain[0] ** 0.4 * domain[1] ** 0.6}"
     ink = alt.ExprRef(f"{on_dark} ? 'white' : '{INK}'")
     picks = [
         alt.selection_point(
-            name, fields=["rate", "batch_size"], on=f"pointerup[event.pointerType {sign} 'mouse']", toggle=False
+            name, fields=["rate", "level"], on=f"pointerup[event.pointerType {sign} 'mouse']", toggle=False
         )
         for name, sign in (("cell", "=="), ("tapped", "!="))
     ]

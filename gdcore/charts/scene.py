@@ -37,10 +37,18 @@ def loss_domain(losses: Sequence[Array], is_signed: bool = False) -> list[float]
     return padded(values) if is_signed else [max(float(values.min()), high * 1e-12) / 1.3, high * 1.3]
 
 
-def path_scene(run: Run, landscape: Landscape) -> Scene:
+def within_reach(places: Array, scene: Scene) -> Array:
+    """A browser chokes on a dashed line that is millions of pixels long."""
+    ends = np.array([scene["cover0"], scene["cover1"]])
+    margin = 20 * np.ptp(ends, axis=1)
+    return places.clip(ends[:, 0] - margin, ends[:, 1] + margin)
+
+
+def path_scene(run: Run, landscape: Landscape, scene: Scene) -> Scene:
     shown = early_and_spread(len(run.points), MAX_PATH)
-    across, up = landscape.places(run.points[shown]).T
-    return {"path0": across, "path1": up, "path_step": run.steps[shown]}
+    across, up = within_reach(landscape.places(run.points[shown]), scene).T
+    heights = {"path_loss": landscape.loss(run.points[shown])} if "mesh" in scene else {}
+    return {"path0": across, "path1": up, "path_step": run.steps[shown]} | heights
 
 
 def loss_scene(run: Run, frames: Mapping[str, NDArray[Any]]) -> Scene:

@@ -97,7 +97,9 @@ def _journey(look: Look, on: dict[str, Any], x: str, y: str, has_arrow: str, opa
     arrow = (
         here.transform_filter(f"{has_arrow} && (now.gradient0 || now.gradient1)")
         .transform_calculate(angle="atan2(-now.gradient0, -now.gradient1 * fixed.stretch) * 180 / PI")
-        .mark_point(shape=ARROW, filled=True, color=BATCH, stroke=INK, strokeWidth=0.7, size=6500, opacity=opacity)
+        .mark_point(
+            shape=ARROW, filled=True, color=BATCH, stroke=INK, strokeWidth=0.7, size=6500, opacity=opacity, clip=True
+        )
         .encode(angle=alt.Angle("angle:Q", scale=None), **on)
     )
     line: dict[str, Any] = dict(color=BALL, opacity=opacity, clip=True, strokeJoin="round")
@@ -106,7 +108,7 @@ def _journey(look: Look, on: dict[str, Any], x: str, y: str, has_arrow: str, opa
         *[path.mark_line(strokeWidth=1.5, strokeDash=[3, 2], **line).encode(order="step:Q", **on)]
         * (not look.as_it_happens),
         travelled.mark_line(strokeWidth=2.5, **line).encode(order="step:Q", **on),
-        ball(here, size=240, opacity=opacity).encode(**on),
+        ball(here, size=240, opacity=opacity, clip=not look.model).encode(**on),
     ]
 
 

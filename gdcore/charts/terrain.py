@@ -5,7 +5,7 @@ import io
 import numpy as np
 from PIL import Image
 
-from gdcore.analysis.landscape import Landscape, View
+from gdcore.analysis.landscape import Landscape, OpenLandscape, View
 from gdcore.analysis.wording import number, rounded
 from gdcore.arrays import Array, Indices, spread
 from gdcore.charts.colours import SURFACE, UNDEFINED
@@ -14,17 +14,19 @@ from gdcore.charts.scene import Scene, data_url, padded
 # A chart's width over its height. It shows more than the view along one side, to keep its scales.
 NARROWEST, USUAL, WIDEST = 0.75, 1.25, 2.6
 CURVE_POINTS = 241
+PATCHES = 26  # along each side of the surface in three dimensions
 Bands = tuple[float, float, float]  # a shift, and the lowest and highest loss above it; colours are equal ratios apart
 
 
-def terrain_scene(landscape: Landscape, view: View, path: Array) -> tuple[Scene, Array]:
+def terrain_scene(landscape: Landscape, view: View, path: Array, solid: bool = False) -> tuple[Scene, Array]:
     """Also returns a coarse grid of the losses under the picture. With one parameter, the loss is the second axis."""
     theory = landscape.objective.theory
     best = np.zeros((0, 2)) if theory is None or theory.optimum is None else landscape.places(theory.optimum[None])
     scene: Scene = {"domain0": list(view[0]), "best0": best[:, 0], "best1": best[:, 1]}
     if len(view) == 1:
-        return _curve(landscape, view, scene)
+        return _curve(landscape, view, path, scene)
 
+    path = path[((path >= np.array(view)[:, 0]) & (path <= np.array(view)[:, 1])).all(axis=1)]
     stretch, names = _stretch(view, path), landscape.objective.names
     spans, middle = np.ptp(view, axis=1), np.mean(view, axis=1)
     half = np.maximum(spans, spans[::-1] * [stretch * WIDEST, 1 / stretch / NARROWEST]) / 2
@@ -35,6 +37,8 @@ def terrain_scene(landscape: Landscape, view: View, path: Array) -> tuple[Scene,
     notes = [f"{names[stretch > 1]} is stretched {number(max(stretch, 1 / stretch), 2)}×"] * (stretch != 1)
     scene |= {"stretch": stretch, "note": ["; ".join(notes + ["stripes: undefined"] * bool(np.isnan(grid).any()))]}
 
+    if solid:
+        return scene | landscape.remember(("mesh", view, stretch), lambda: _mesh(landscape, view, stretch)), grid
     journey = np.vstack([path, best])
     side, centre = 1.45 * np.ptp(journey, axis=0).max(), (journey.min(axis=0) + journey.max(axis=0)) / 2
     if stretch == 1 and 0.02 < side / max(spans[0] / USUAL, spans[1]) < 0.27:
@@ -98,12 +102,54 @@ def _bands(grid: Array, bands: Bands, size: tuple[int, int]) -> str:
     return data_url(file.getvalue())
 
 
-def _curve(landscape: Landscape, view: View, scene: Scene) -> tuple[Scene, Array]:
+@np.errstate(all="ignore")
+def _mesh(landscape: Landscape, view: View, stretch: float) -> Scene:
+    """Heights over a square floor. Where steep walls would flatten the rest, they are squeezed by a logarithm."""
+    spans, middle = np.ptp(view, axis=1), np.mean(view, axis=1)
+    half = np.maximum(spans, spans[::-1] * [stretch, 1 / stretch]) / 2
+    floor = as_view(middle - half, middle + half)
+    losses = landscape.surface(floor, (PATCHES + 1, PATCHES + 1)).clip(-1e300, 1e300)
+    known = losses[~np.isnan(losses)] if not np.isnan(losses).all() else np.zeros(1)
+    low, high = float(known.min()), max(float(known.max()), float(known.min()) + 1e-300)
+    shares = np.nan_to_num((losses - low) / (high - low))
+    squeeze = 60 if np.median(shares) < 0.2 else 1e-6
+    heights = np.log1p(squeeze * shares) / np.log1p(squeeze)
+
+    def over_corners(values: Array) -> Array:
+        return np.asarray(values[1:, 1:] + values[1:, :-1] + values[:-1, 1:] + values[:-1, :-1]).ravel() / 4
+
+    fills = np.array(SURFACE)[(over_corners(heights) * len(SURFACE)).astype(int).clip(0, len(SURFACE) - 1)]
+    names, marks = landscape.objective.names, middle[:, None] + np.outer(half, [-0.84, 0.84])
+    note = f"Height is the loss, from {number(low, 2)} to {number(high, 2)}{', on a log scale' * (squeeze > 1)}."
+    return {
+        "floor0": list(floor[0]),
+        "floor1": list(floor[1]),
+        "floor_labels": [
+            text
+            for name, ends in zip(names, marks, strict=True)
+            for text in (number(ends[0], 2), name, number(ends[1], 2))
+        ],
+        "heights": [low, high],
+        "squeeze": squeeze,
+        "mesh": (1000 * heights).round().astype(int).ravel(),
+        "patches": np.arange(heights.size).reshape(heights.shape)[:-1, :-1].ravel(),
+        "patch_fill": np.where(np.isnan(over_corners(losses)), UNDEFINED[1], fills),
+        "solid_note": [note],
+        "usual_turn": [25, 40],
+    }
+
+
+def _curve(landscape: Landscape, view: View, path: Array, scene: Scene) -> tuple[Scene, Array]:
     """Its picture is blank: the pointer measures the chart by it."""
     values = np.linspace(*view[0], CURVE_POINTS)
     losses = landscape.loss(values[:, None]).clip(-1e300, 1e300)
     is_known = ~np.isnan(losses)
-    ends = padded(np.append(losses[is_known], [] if is_known.any() else 0))
+    known = losses[is_known] if is_known.any() else np.zeros(1)
+    if isinstance(landscape, OpenLandscape):  # steep walls at the sides would flatten its valleys
+        on_path = np.nanmax(landscape.loss(path[:, :1]))
+        known = known.clip(max=max(on_path + (on_path - known.min()) / 2, np.median(known)))
+    ends = padded(known)
+    losses = losses.clip(max=ends[1] + 50 * np.ptp(ends))
     Image.new("LA", (1, 1)).save(blank := io.BytesIO(), "PNG")
     scene |= {"domain1": ends, "cover0": list(view[0]), "cover1": ends, "surface": [data_url(blank.getvalue())]}
     scene |= {"ground0": values, "ground1": np.where(is_known, losses, None), "undefined": values[~is_known]}  # type: ignore[call-overload]

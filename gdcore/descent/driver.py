@@ -6,10 +6,10 @@ from itertools import repeat
 import numpy as np
 
 from gdcore.arrays import Array
-from gdcore.descent.batches import batch_count, deal
+from gdcore.descent.batches import Batch, batch_count, deal
 from gdcore.descent.landing import first_rate, land
 from gdcore.descent.loop import descend
-from gdcore.descent.objective import Objective
+from gdcore.descent.objective import Noisy, Objective
 from gdcore.descent.record import Record
 from gdcore.descent.schedules import SCHEDULES
 from gdcore.descent.settings import Settings
@@ -33,7 +33,10 @@ def drive_at(objective: Objective, settings: Settings, rate: float | Array) -> R
     schedule = SCHEDULES[settings.schedule or ("constant" if settings.rate else "inverse")]
     rates = (schedule(rate, epoch, settings.epochs) for epoch in range(settings.epochs))
     counts: Iterable[int] = repeat(batch_count(objective.rows, settings.batch_size))
-    batches = settings.batches or deal(objective.rows, counts, settings.seed)
+    batches: Iterable[list[Batch]] = settings.batches or deal(objective.rows, counts, settings.seed)
+    if settings.noise:
+        objective = Noisy(objective, settings.noise, settings.epochs, settings.seed)
+        batches = ([np.array([step])] for step in range(settings.epochs))
     start = np.multiply.outer(start_of(objective, settings), np.ones_like(rate))
     return descend(objective, settings.chosen_optimizer(), start, zip(rates, batches, strict=False))
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from gdcore.arrays import Array, slopes_by_nudging
 from gdcore.descent.batches import Batch
+from gdcore.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,7 @@ class Theory:
 class Objective(ABC):
     names: tuple[str, ...]  # of the parameters
     rows = 1
+    noise = 0.0  # added to the gradient of each step
     held_out: "Objective | None" = None  # the same on rows that descent never sees
 
     @abstractmethod
@@ -86,3 +88,25 @@ class Objective(ABC):
     def typical_distance(self) -> float:
         """Roughly how far the parameters have to go."""
         return 1
+
+
+class Noisy(Objective):
+    """Gradients with random error, like those of mini-batches. A batch holds the number of its step."""
+
+    def __init__(self, exact: Objective, noise: float, steps: int, seed: int) -> None:
+        self.exact, self.names, self.noise = exact, exact.names, noise
+        self.errors = np.random.RandomState(seed).normal(0, noise, (steps, len(exact.names)))
+
+    def loss(self, params: Array, batch: Batch = None) -> Array:
+        return self.exact.loss(params)
+
+    def gradient(self, params: Array, batch: Batch = None) -> Array:
+        gradient = self.exact.gradient(params)
+        return gradient if batch is None else (gradient.T + self.errors[batch[0]]).T
+
+
+@np.errstate(all="ignore")
+def check_slopes(objective: Objective, start: Array) -> None:
+    for name, slope in zip(objective.names, objective.gradient(start), strict=True):
+        if not np.isfinite(slope):
+            raise InputError(f"The slope along {name} is not finite at the start ({slope}). Start somewhere else.")

@@ -49,6 +49,11 @@ class Record:
         return float(self.epoch_loss[-1])
 
     @property
+    def is_noisy(self) -> bool:
+        """Whether its last steps had only rough gradients."""
+        return bool(self.epoch_batches[-1] > 1 or self.objective.noise)
+
+    @property
     def losses(self) -> Array:
         """At the start, and after each epoch."""
         return np.append(self.start_loss, self.epoch_loss)
@@ -119,7 +124,7 @@ class Recorder:
 
     def __init__(self, objective: Objective, optimizer: Optimizer, start: Array) -> None:
         self.objective, self.optimizer, self.start = objective, optimizer, start
-        self.start_loss = float(np.mean(objective.loss(start)))
+        self.start_loss = float(np.ravel(objective.loss(start))[0])  # runs that advance together share their start
         self.limit = loss_limit(objective, optimizer, self.start_loss)
         self.has_blown_up = False
         self.taken = 0

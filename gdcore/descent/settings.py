@@ -23,6 +23,7 @@ class Settings:
     batch_size: int = 10
     epochs: int = 100
     seed: int = 0
+    noise: float = 0  # the spread of random error on each gradient, for an objective with no rows
     start: tuple[float, ...] | None = None  # in the units that descent works in; None: the objective's own
     batches: list[list[Batch]] | None = None  # another program's, in place of the seed's
 
@@ -47,7 +48,10 @@ class Settings:
         if self.momentum is None:
             return optimizer
         MOMENTUM.check(self.momentum)
-        if not optimizer.with_momentum:
+        return optimizer.with_momentum(float(self.momentum)) if optimizer.with_momentum else optimizer
+
+    def check_momentum(self) -> None:
+        """For those who would expect it to have an effect."""
+        if self.momentum is not None and not (optimizer := self.chosen_optimizer()).with_momentum:
             takers = " and ".join(name for name, one in OPTIMIZERS.items() if one.with_momentum)
             raise InputError(f"momentum is a setting of the optimizers {takers}, not of {optimizer.title}.")
-        return optimizer.with_momentum(float(self.momentum))

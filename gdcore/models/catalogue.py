@@ -120,6 +120,7 @@ def with_network(model: Model, network: Network, start: Array) -> Model:
     return replace(
         model,
         parameters={},
+        curve="",
         inputs=identity,
         forward=network.forward,
         backward=network.backward,

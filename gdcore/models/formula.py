@@ -9,19 +9,27 @@ import numpy as np
 
 from gdcore.arrays import Array
 from gdcore.descent.batches import Batch
-from gdcore.descent.objective import Objective
+from gdcore.descent.objective import Objective, check_slopes
 from gdcore.errors import InputError
 from gdcore.models.layers import sigmoid
 
 MAX_LENGTH = 300
 Operation = tuple[Callable[..., Any], ...]  # its value, then its slope along each of its arguments
 
+
+def _times(a: Any, b: Any) -> Any:
+    """Zero times an infinite slope, as at the tip of a cone, counts as zero."""
+    if isinstance(product := a * b, np.ndarray):
+        return np.where((a == 0) | (b == 0), 0, product)
+    return product if a and b else 0.0
+
+
 OPERATORS: dict[str, Operation] = {
     "+": (np.add, lambda u, v: 1, lambda u, v: 1),
     "-": (np.subtract, lambda u, v: 1, lambda u, v: -1),
     "*": (np.multiply, lambda u, v: v, lambda u, v: u),
     "/": (np.divide, lambda u, v: 1 / v, lambda u, v: -u / v**2),
-    "^": (np.power, lambda u, v: v * u ** (v - 1) if v else 0, lambda u, v: u**v * np.log(u) if u else 0),
+    "^": (np.power, lambda u, v: _times(v, u ** (v - 1)), lambda u, v: _times(u**v, np.log(u))),
 }
 NEGATION: Operation = (np.negative, lambda u: -1)
 FUNCTIONS: dict[str, Operation] = {
@@ -41,13 +49,19 @@ FUNCTIONS: dict[str, Operation] = {
     "cosh": (np.cosh, np.sinh),
     "tanh": (np.tanh, lambda u: 1 / np.cosh(u) ** 2),
     "sigmoid": (sigmoid, lambda u: sigmoid(u) * sigmoid(-u)),
-    "max": (np.maximum, lambda u, v: float(u >= v), lambda u, v: float(u < v)),
-    "min": (np.minimum, lambda u, v: float(u <= v), lambda u, v: float(u > v)),
+    "max": (np.maximum, lambda u, v: 1.0 * (u >= v), lambda u, v: 1.0 * (u < v)),
+    "min": (np.minimum, lambda u, v: 1.0 * (u <= v), lambda u, v: 1.0 * (u > v)),
 }
 SPELLINGS = {"**": "^", "−": "-", "×": "*", "ln": "log", "arcsin": "asin", "arccos": "acos", "arctan": "atan"}
 BINDING = {"+": 1, "-": 1, "*": 2, "/": 2, "^": 3}  # higher binds tighter
 NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 TOKEN = re.compile(rf"{NUMBER}|[^\W\d_]\w*|\*\*|\S")
+
+
+class FormulaError(InputError):
+    def __init__(self, message: str, place: int) -> None:
+        super().__init__(message)
+        self.place = place
 
 
 @dataclass(frozen=True)
@@ -68,6 +82,9 @@ class Formula(Objective):
         self.nodes = _Parser(text).parse()
         letters = {node.text for node in self.nodes if node.number is None and not node.operation}
         self.names = tuple(sorted(letters, key=lambda letter: (letter.lower(), letter)))
+        self.varies: list[bool] = []  # whether each node depends on a letter
+        for node in self.nodes:
+            self.varies.append(node.text in letters or any(self.varies[k] for k in node.arguments))
         if not letters:
             raise InputError("The formula has no letter, so there is nothing to change. Try a^2.")
 
@@ -79,24 +96,25 @@ class Formula(Objective):
     def gradient(self, params: Array, batch: Batch = None) -> Array:
         """Backpropagation: from the last node to the first, each hands its slope to its arguments."""
         values = self._forward(params)
-        slopes = [0.0] * (len(values) - 1) + [1.0]
+        slopes = [0.0] * (len(values) - 1) + [np.ones_like(values[-1])[()]]
         gradient = dict.fromkeys(self.names, 0.0)
         for k, node in reversed(list(enumerate(self.nodes))):
             if node.text in gradient:
                 gradient[node.text] += slopes[k]
             for argument, local_slope in zip(node.arguments, node.operation[1:], strict=True):
-                local = local_slope(*(values[j] for j in node.arguments))
-                if slopes[k] and local:  # zero times an infinite slope, as at the tip of a cone, counts as zero
-                    slopes[argument] += slopes[k] * local
+                if self.varies[argument]:
+                    slopes[argument] += _times(slopes[k], local_slope(*(values[j] for j in node.arguments)))
         return np.array(list(gradient.values()))
 
     def check_start(self, start: Array) -> None:
         for node, value in zip(self.nodes, self._forward(start), strict=True):
             if not np.isfinite(value):
-                raise InputError(
+                raise FormulaError(
                     f"The formula is not finite at the start: {node.text!r} at character {node.place} gives {value}. "
-                    "Start somewhere else."
+                    "Start somewhere else.",
+                    node.place,
                 )
+        check_slopes(self, start)
 
     @np.errstate(all="ignore")
     def _forward(self, params: Array) -> list[Any]:
@@ -171,4 +189,4 @@ class _Parser:
     def refuse(self, wanted: str) -> NoReturn:
         text, place = self.tokens[0]
         found = f"has {text[:20]!r}" if text else "ends"
-        raise InputError(f"The formula {found} at character {place}, where it needs {wanted}.")
+        raise FormulaError(f"The formula {found} at character {place}, where it needs {wanted}.", place)

@@ -4,9 +4,10 @@ import streamlit as st
 
 from gdlab.experiments import Experiment, experiments
 from gdlab.setups import Sample
-from gdlab.state.address import Reader, one_of, write_settings
+from gdlab.state.address import Reader, one_of
 from gdlab.state.network_address import write_network
 from gdlab.state.visit import visit
+from gdlab.subjects import write_settings
 from gdlab.views import comparison, sidebar
 from gdlab.views.controls import shown
 from gdlab.views.shell import open_page
@@ -49,6 +50,7 @@ def show_answer(experiment: Experiment, number: int, prediction: str) -> None:
                 if isinstance(source, Sample):
                     open_page("network", write_network(source, settings))
                 open_page("front", write_settings(source, settings))
+        comparison.offer_file(experiment)
 
 
 def show_experiment(experiment: Experiment, number: int) -> None:

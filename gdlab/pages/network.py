@@ -1,12 +1,16 @@
 """Network: from one neuron to hidden layers."""
 
+from dataclasses import replace
+
 import streamlit as st
 
+from gdcore.charts.shows import network_specs
 from gdcore.errors import InputError
 from gdlab.patterns import PATTERNS
 from gdlab.setups import MAX_ROWS, Sample
 from gdlab.state.address import Reader
 from gdlab.state.visit import visit
+from gdlab.views import player
 from gdlab.views.network import playback, sidebar, studies
 from gdlab.views.network.playback import Trained
 from gdlab.views.playback import side_by_side
@@ -34,10 +38,15 @@ def show(made: Trained) -> None:
     guide, switch = st.columns([3, 1], vertical_alignment="center")
     by_gradient = switch.toggle("Colour edges by gradient", help="Shows which weights the next step can still teach.")
     guide.caption(playback.reading_guide(made, picture, by_gradient))
-    frames, specs = playback.drawn(made, picture), playback.specs_of(made.run, picture, by_gradient)
+    plain, lowest_step = playback.show_of(made, picture)
+    specs = network_specs(made.run, picture, by_gradient)
+    played = replace(plain, specs=specs, marks={"chosen": edge})
     first = list(specs)[: 3 if visit().is_presenting else 2]
     with controls:
-        playback.show_player(made, frames, edge)
+        with st.container():
+            if made.note:
+                st.warning(made.note, icon=":material/timer:")
+        player.player(played)
     with charts:
         side_by_side(specs, *first, tall=True)
     if backprop.open:
@@ -45,14 +54,14 @@ def show(made: Trained) -> None:
             studies.show_backprop(made, weight, row)
 
     side_by_side(specs, *list(specs)[len(first) :])
-    st.caption(playback.loss_guide(made, frames))
+    st.caption(playback.loss_guide(made, lowest_step))
     overfitting = st.expander(
         "Overfitting: both losses against degree or penalty",
         key="trade-off",
         icon=":material/balance:",
         on_change="rerun",
     )
-    studies.offer_downloads(made)
+    studies.offer_downloads(made, played)
     with verdict:  # these two may train again, so they come last
         studies.show_checkup(made)
     if overfitting.open:

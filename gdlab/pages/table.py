@@ -1,5 +1,7 @@
 """Your table: read it, choose columns, and fit them."""
 
+from typing import cast
+
 import numpy as np
 import streamlit as st
 
@@ -8,6 +10,7 @@ from gdcore.data.tables import Grid, Selection, Table
 from gdcore.data.tables.selection import MAX_X_COLUMNS, usual_columns
 from gdcore.errors import InputError, Range
 from gdcore.models.catalogue import MODELS
+from gdcore.run import Fit
 from gdlab.lessons import OWN_TABLE, Lesson
 from gdlab.state.address import Address, Reader, columns_in, one_of, within
 from gdlab.state.belongings import TableFile
@@ -107,7 +110,7 @@ def show_fit(lesson: Lesson, selection: Selection) -> None:
         played = playback.playback_of(lesson, sidebar.choose_settings(lesson))
         playback.show(played, result.show_trouble)
         result.show_result(played)
-        fit = played.run
+        fit = cast(Fit, played.run)
         results.show_coefficients(fit, lesson.test)
     else:
         visit().publish({"data": OWN_TABLE, **lesson.source})

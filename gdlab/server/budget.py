@@ -4,11 +4,13 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import TypeVar
 
 from gdcore.analysis.wording import counted
 from gdcore.descent.batches import batch_count
-from gdcore.models.fitting import FitSettings
+from gdcore.descent.settings import Settings
 
+S = TypeVar("S", bound=Settings)
 MAX_STEPS = 10_000
 MAX_ROWS_SEEN = 3_000_000  # but always at least LEAST_EPOCHS
 LEAST_EPOCHS = 20
@@ -27,7 +29,7 @@ def taking_turns() -> Iterator[None]:
             _turn.release()
 
 
-def affordable(settings: FitSettings, rows: int, share: float = 1) -> tuple[FitSettings, str]:
+def affordable(settings: S, rows: int, share: float = 1) -> tuple[S, str]:
     """The settings cut down to a share of the limits, and a note if they had to be."""
     steps = int(MAX_STEPS * share)
     batch_size = max(settings.batch_size, -(-rows // steps))
@@ -38,6 +40,8 @@ def affordable(settings: FitSettings, rows: int, share: float = 1) -> tuple[FitS
     if batch_size > settings.batch_size:
         note = f"A run here has at most {steps:,} steps, so this one has {counted(epochs, 'epoch')} with batches of "
         note += f"{batch_size:,}. Raise the batch size."
+    elif epochs < settings.epochs and rows == 1:
+        note = f"A run here is capped at {steps:,} steps, so this one stops there."
     elif epochs < settings.epochs:
         limit, cure = (
             (f"{steps:,} steps", "Raise the batch size, or lower the epochs.")

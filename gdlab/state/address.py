@@ -9,6 +9,7 @@ from gdcore.analysis.wording import rounded
 from gdcore.data.columns import LARGEST
 from gdcore.descent import settings as limits
 from gdcore.descent.optimizers import OPTIMIZERS
+from gdcore.descent.schedules import SCHEDULES
 from gdcore.errors import InputError, Range
 from gdcore.models.catalogue import MODELS, OTHER_NAMES
 from gdcore.models.fitting import FitSettings
@@ -16,12 +17,26 @@ from gdlab.lessons import Lesson
 
 Address = dict[str, str]
 EPOCHS = Range("epochs", 1, 20_000, whole=True)
+USUAL_MOMENTUM = 0.9
 START = Range("start", -LARGEST, LARGEST)
 START_KEYS = tuple(name for model in MODELS.values() for name in model.parameters)
 RACE_KEYS = tuple(f"run{k}" for k in range(1, 7))
-PAGE_KEYS = (*RACE_KEYS, "axis", "colour")  # Race's and Sweep's own, which other pages pass along
+PAGE_KEYS = (*RACE_KEYS, "axis", "colour", "against", "view")  # how pages show a run; each passes the others' along
 NEW_LANDSCAPE = ("rate", *START_KEYS)  # these mean something else on another landscape
-KEYS = {"data", "model", "loss", "optimizer", "batch", "epochs", "seed", "standardise", *PAGE_KEYS, *NEW_LANDSCAPE}
+KEYS = {
+    "data",
+    "model",
+    "loss",
+    "optimizer",
+    "batch",
+    "epochs",
+    "seed",
+    "standardise",
+    "momentum",
+    "schedule",
+    *PAGE_KEYS,
+    *NEW_LANDSCAPE,
+}
 TABLE_KEYS = {"file", "sheet", "encoding", "header", "out", "in", "decimal", "dates"}  # how an upload was read
 TABLE_KEYS |= {"x", *(f"x{k}" for k in range(2, 51)), "y", "kind", "one", "holdout"}  # and what was chosen from it
 
@@ -86,6 +101,20 @@ class Reader:
             self.notes.append(f"The link's {', '.join(unknown[:5])} is not a setting, and was ignored.")
 
 
+def read_pace(read: Reader) -> dict[str, Any]:
+    """None stands for the usual one."""
+    momentum = read.get("momentum", within(limits.MOMENTUM), USUAL_MOMENTUM)
+    schedule = read.get("schedule", one_of(SCHEDULES), "constant")
+    return {
+        "momentum": None if momentum == USUAL_MOMENTUM else momentum,
+        "schedule": None if schedule == "constant" else schedule,
+    }
+
+
+def write_pace(settings: limits.Settings) -> Address:
+    return {key: as_text(value) for key in ("momentum", "schedule") if (value := getattr(settings, key)) is not None}
+
+
 def read_settings(read: Reader, lesson: Lesson) -> FitSettings:
     """Earlier settings decide the defaults of later ones."""
     usual, data = lesson.defaults, lesson.data
@@ -94,7 +123,7 @@ def read_settings(read: Reader, lesson: Lesson) -> FitSettings:
     loss = read.get("loss", one_of(MODELS[model].losses), usual.loss if model == usual.model else None)
     standardise = read.get("standardise", on_or_off, usual.standardise) and MODELS[model].bias is not None
     optimizer = read.get("optimizer", one_of(OPTIMIZERS), usual.optimizer)
-    chosen = replace(usual, model=model, loss=loss, standardise=standardise, optimizer=optimizer)
+    chosen = replace(usual, model=model, loss=loss, standardise=standardise, optimizer=optimizer, **read_pace(read))
 
     native = lesson.is_native(chosen)
     defaults = zip(MODELS[model].parameters, (native and usual.start) or MODELS[model].start or (0, 0), strict=False)
@@ -108,6 +137,7 @@ def read_settings(read: Reader, lesson: Lesson) -> FitSettings:
     return replace(
         chosen,
         rate=rate,
+        schedule=chosen.schedule if rate else None,  # the automatic rate has its own
         batch_size=min(len(data), read.get("batch", within(limits.BATCH_SIZE), usual.batch_size)),
         epochs=read.get("epochs", within(EPOCHS), usual.epochs),
         seed=read.get("seed", within(limits.SEED), usual.seed),
@@ -129,12 +159,7 @@ def write_settings(lesson: Lesson, settings: FitSettings) -> Address:
         **dict(start),
         "standardise": "on" if settings.standardise else "off",
     }
-    return {key: as_text(value) for key, value in values.items()}
-
-
-def as_linked(lesson: Lesson, settings: FitSettings) -> FitSettings:
-    """The settings as they come back from a link: a batch larger than the data, say, becomes all rows."""
-    return read_settings(Reader(write_settings(lesson, settings)), lesson)
+    return {key: as_text(value) for key, value in values.items()} | write_pace(settings)
 
 
 def as_text(value: object) -> str:

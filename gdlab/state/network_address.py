@@ -21,7 +21,19 @@ MAX_LAYERS, MAX_NEURONS, MAX_INPUTS, MAX_DEGREE = 4, 8, 30, 12
 POINTS, NOISE = Range("points", 10, 1000, whole=True), Range("noise", 0, 50)
 HELD_OUT, PENALTY, DRAW = Range("holdout", 0, 90, whole=True), Range("penalty", 0, 10), Range("start", 1, 10**6, True)
 KEYS = {"data", "points", "noise", "holdout", "seed", "hidden", "activation", "degree", "sines", "off", "l1", "l2"}
-KEYS |= {"model", "loss", "optimizer", "rate", "schedule", "batch", "epochs", "start", "standardise", *TABLE_KEYS}
+KEYS |= {
+    "model",
+    "loss",
+    "optimizer",
+    "rate",
+    "schedule",
+    "momentum",
+    "batch",
+    "epochs",
+    "start",
+    "standardise",
+    *TABLE_KEYS,
+}
 USUAL: dict[str, Any] = dict(
     points=500, noise=5, holdout=30, hidden=(4,), optimizer="sgd", schedule="constant", epochs=100
 )
@@ -69,6 +81,7 @@ def read_network(read: Reader, sample: Sample) -> FitSettings:
         batch_size=min(len(data), read.get("batch", within(limits.BATCH_SIZE), max(10, len(data) // 10))),
         epochs=read.get("epochs", within(EPOCHS), usual["epochs"]),
         seed=sample.seed,
+        momentum=read.get("momentum", within(limits.MOMENTUM), None),
     )
     return replace(chosen, rate=read.get("rate", parse_rate, None) or chosen.network_rate)
 
@@ -82,6 +95,7 @@ def write_network(sample: Sample, settings: FitSettings) -> Address:
     values |= {"schedule": settings.schedule, "batch": settings.batch_size, "epochs": settings.epochs}
     values |= {"seed": settings.seed, "start": settings.draw or "zeros"}
     rare = {
+        "momentum": settings.momentum is not None and as_text(settings.momentum),
         "sines": settings.sines and "on",
         "off": ",".join(str(k + 1) for k in settings.without),
         "loss": settings.loss != next(iter(MODELS[settings.model].losses)) and settings.loss,

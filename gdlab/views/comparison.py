@@ -4,22 +4,24 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from html import escape
+from typing import Any, cast
 
 import streamlit as st
 
 from gdcore.charts.animation import Animation, animate, together
-from gdcore.charts.arithmetic import status, step_count
+from gdcore.charts.arithmetic import network_status, status, step_count
 from gdcore.charts.look import Look
 from gdcore.charts.network.frames import Picture, animate_network, shown_steps
+from gdcore.charts.player import pack
 from gdcore.charts.sheet import slot
+from gdcore.charts.show import Show
+from gdcore.charts.shows import network_specs, surface_specs
 from gdcore.charts.specs import Spec, of_part
 from gdcore.run import Fit
-from gdlab import player
 from gdlab.experiments import Experiment
-from gdlab.lessons import Lesson
 from gdlab.setups import Sample
-from gdlab.views import playback
-from gdlab.views.network import playback as network
+from gdlab.subjects import Subject
+from gdlab.views import playback, player
 
 SECONDS = 9
 
@@ -33,20 +35,24 @@ class Part:
 
 def show_runs(experiment: Experiment, on_end: Callable[[], None] | None) -> None:
     """With `on_end`, it starts to play."""
-    packed, lines, specs = _prepared(experiment)
-    player.player(packed, lines, on_end=on_end, autoplay=bool(on_end) and experiment.plays)
+    show = _show_of(experiment)
+    player.player(show, on_end=on_end, autoplay=bool(on_end) and experiment.plays)
     with st.container(key="comparison"):
-        playback.side_by_side(specs, *specs)
+        playback.side_by_side(show.specs, *show.specs)
+
+
+def offer_file(experiment: Experiment) -> None:
+    player.offer_file(lambda: _show_of(experiment))
 
 
 @cache
-def _prepared(experiment: Experiment) -> tuple[player.Packed, str, dict[str, Spec]]:
+def _show_of(experiment: Experiment) -> Show:
     runs = [experiment.run(title) for title in experiment.runs]
     parts = [
-        _network(run, k) if isinstance(source, Sample) else _lesson(source, run, k, experiment.charts)
+        _network(cast(Fit, run), k) if isinstance(source, Sample) else _lesson(source, run, k, experiment.charts)
         for k, (source, run) in enumerate(runs)
     ]
-    if len({run.settings.loss for _, run in runs}) == 1:  # so that heights can be compared
+    if len({getattr(run.settings, "loss", None) for _, run in runs}) == 1:  # so that heights can be compared
         lows, highs = zip(*(part.animation.scene["loss_domain"] for part in parts), strict=True)
         for part in parts:
             part.animation.scene["loss_domain"] = [min(lows), max(highs)]
@@ -60,20 +66,22 @@ def _prepared(experiment: Experiment) -> tuple[player.Packed, str, dict[str, Spe
         for names in zip(*(part.specs for part in parts), strict=True)
         for k, (name, part) in enumerate(zip(names, parts, strict=True))
     }
-    return player.pack(together([part.animation for part in parts]), SECONDS), lines, specs
+    return Show(pack(together([part.animation for part in parts]), SECONDS), lines, specs)
 
 
-def _lesson(lesson: Lesson, run: Fit, part: int, charts: list[str]) -> Part:
+def _lesson(lesson: Subject, run: Any, part: int, charts: list[str]) -> Part:
     animation = animate(run, lesson.landscape(run.settings), lesson.home_for(run.settings))
     animation.scene.update(playback.picture_marks(lesson))
-    specs = playback.specs_of(Look.of(run, as_it_happens=True))
+    specs = surface_specs(Look.of(run, as_it_happens=True))
     numbers = [f"{name} = {slot(f'{part}.p{axis}')}" for axis, name in enumerate(run.names)]
     numbers.append(f"loss {'=' if animation.exact_loss else '≈'} {slot(f'{part}.loss')}")
-    return Part(animation, {name: specs[name] for name in charts}, [step_count(run, f"{part}."), *numbers])
+    return Part(
+        animation, {name: specs[name] for name in charts if name in specs}, [step_count(run, f"{part}."), *numbers]
+    )
 
 
 def _network(run: Fit, part: int) -> Part:
     picture = Picture.usual(run)
-    specs = network.specs_of(run, picture, as_it_happens=True)
+    specs = network_specs(run, picture, as_it_happens=True)
     shown = {name: specs[name] for name in ("learned", "losses")}
-    return Part(animate_network(run, shown_steps(run), picture), shown, network.status_parts(run, f"{part}."))
+    return Part(animate_network(run, shown_steps(run), picture), shown, network_status(run, f"{part}."))

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from gdcore.analysis.sweep import round_numbers
+from gdcore.analysis.sweep import MOMENTA, round_numbers
 from gdcore.analysis.wording import batch_sizes_in_use, counted, number, rounded
 from gdcore.descent.optimizers import OPTIMIZERS
 from gdcore.descent.schedules import SCHEDULES
-from gdcore.descent.settings import RATE, SEED
+from gdcore.descent.settings import RATE, SEED, Settings
 from gdcore.models.catalogue import Model
-from gdlab.state.address import EPOCHS
+from gdlab.state.address import EPOCHS, USUAL_MOMENTUM
 from gdlab.state.visit import visit
 
 
@@ -45,9 +45,9 @@ def batch_size(value: int, rows: int) -> None:
             st.caption(f"In use: batches of {in_use}, as the rows are shared out evenly.")
 
 
-def epochs(value: int) -> None:
-    about = "How many times descent passes through all the rows."
-    st.number_input("Epochs", 1, int(EPOCHS.high), help=about, **bound("epochs", value))
+def epochs(value: int, label: str = "Epochs") -> None:
+    about = "How many times descent passes through all the rows." if label == "Epochs" else None
+    st.number_input(label, 1, int(EPOCHS.high), help=about, **bound("epochs", value))
 
 
 def loss(model: Model, value: str | None) -> None:
@@ -70,10 +70,32 @@ def optimizer(value: str, resets: tuple[str, ...] = ()) -> None:
     )
 
 
-def schedule(value: str | None) -> None:
-    about = "How the rate falls during the run. Step halves it after each quarter, inverse ends at a fifth, and cosine "
-    about += "at zero."
-    st.selectbox("Schedule", list(SCHEDULES), format_func=str.capitalize, help=about, **bound("schedule", value))
+def pace(settings: Settings, without: tuple[str, ...] = ()) -> None:
+    """Momentum's coefficient, where an optimizer on the page has one, and the schedule."""
+    with st.container():
+        if "momentum" not in without and ("optimizer" in without or settings.chosen_optimizer().with_momentum):
+            value = USUAL_MOMENTUM if settings.momentum is None else settings.momentum
+            about = "The share of its speed that Momentum or Nesterov keeps from one step to the next."
+            st.select_slider(
+                "Momentum", sorted({*MOMENTA, value}), format_func=number, help=about, **bound("momentum", value)
+            )
+    st.selectbox(
+        "Schedule",
+        list(SCHEDULES),
+        format_func=str.capitalize,
+        disabled=settings.rate is None,
+        help="How the rate falls. Step halves it after each quarter, inverse ends at a fifth, and cosine at zero.",
+        **bound("schedule", settings.schedule or ("constant" if settings.rate else "inverse")),
+    )
+
+
+def three_d(parameters: int) -> bool:
+    """Whether the surface is to be drawn so."""
+    is_on = visit().address.get("view", "").lower() == "3d" and parameters == 2
+    if parameters == 2:
+        about = "Drag the surface to turn it, or hold Shift and press the arrows."
+        st.sidebar.toggle("Surface in 3D", help=about, **bound("view", is_on, text=lambda on: "3d" if on else "2d"))
+    return is_on
 
 
 def seed(value: int, about: str) -> None:

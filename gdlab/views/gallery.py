@@ -8,12 +8,13 @@ import streamlit as st
 from gdcore.analysis.wording import counted
 from gdcore.charts.scene import data_url
 from gdcore.photos.photo import Photo
+from gdcore.run import Fit
 from gdlab.answers import OUT_OF_DATE, Answer, as_results_csv, lesson_answer
+from gdlab.lessons import Lesson
 from gdlab.state.album import Album
 from gdlab.state.visit import visit
 from gdlab.views import uploads
 from gdlab.views.downloads import csv_button
-from gdlab.views.playback import Playback
 from gdlab.views.text import literal
 
 PER_PAGE = 12
@@ -77,18 +78,16 @@ def show_album(
     return shown
 
 
-def show_uploads(played: Playback) -> list[tuple[int, float]]:
+def show_uploads(lesson: Lesson, run: Fit) -> list[tuple[int, float]]:
     """The front page's pictures, named by the best model and the learner's curve. Returns their places on it."""
-    own, lesson = visit().own, played.lesson
+    own = visit().own
     album, key = (own.trial, "trial") if lesson.classifier else (own.fruit, "fruit")
     st.subheader("Try your own pictures")
     label = "Upload pictures. A network names each, and those on show are placed on your curve as numbered diamonds."
     uploads.picture_uploader(label, f"{key} pictures", album)
     uploads.follow([album], "Until then, only pictures like the lesson's get an answer.")
     offline, caveat = bool(album.shared.problem), OUT_OF_DATE * own.is_out_of_date(lesson)
-    shown = show_album(
-        album, key, lambda photo: lesson_answer(photo, lesson, played.run, offline), caveat, int(played.run.steps[-1])
-    )
+    shown = show_album(album, key, lambda photo: lesson_answer(photo, lesson, run, offline), caveat, int(run.steps[-1]))
     return [(number, photo.green) for number, photo in shown.items()]
 
 

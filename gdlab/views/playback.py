@@ -2,54 +2,50 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
 from typing import Any
 
 import streamlit as st
 
 from gdcore.analysis.wording import counted
-from gdcore.charts.animation import MAX_FRAMES, Animation, animate
-from gdcore.charts.arithmetic import status_line, step_sums
-from gdcore.charts.look import Look
+from gdcore.charts.animation import MAX_FRAMES, animate
+from gdcore.charts.player import Packed, pack_sheet
 from gdcore.charts.scene import MAX_HIGHLIGHTED, MAX_POINTS, Scene, data_url
+from gdcore.charts.show import Show
+from gdcore.charts.shows import surface_show
 from gdcore.charts.specs import Spec, in_large_type
 from gdcore.charts.why import why_sheet
-from gdcore.models.fitting import FitSettings
-from gdcore.run import Fit
-from gdlab import player
+from gdcore.run import Fit, Run
 from gdlab.lessons import Lesson
-from gdlab.server.budget import affordable, taking_turns
+from gdlab.server.budget import taking_turns
 from gdlab.state.visit import visit
+from gdlab.subjects import Subject, start_keys, within_budget
+from gdlab.views import controls, player, terrain
 
 
 @dataclass(frozen=True, eq=False)
 class Playback:
     """A run, ready to be played."""
 
-    lesson: Lesson
-    run: Fit
-    packed: player.Packed
-    sums: player.Packed
-    exact_loss: bool
+    subject: Subject
+    run: Run
+    show: Show
     note: str  # if it had to be cut short
 
 
-def playback_of(lesson: Lesson, settings: FitSettings) -> Playback:
+def playback_of(subject: Subject, settings: Any) -> Playback:
     @taking_turns()
     def compute() -> Playback:
-        within_budget, note = affordable(settings, len(lesson.data))
-        run = lesson.train(within_budget)
-        animation = _animation(lesson, run)
-        sums = player.pack_sheet(*step_sums(run, animation.frames))
-        return Playback(lesson, run, player.pack(animation), sums, animation.exact_loss, note)
+        afforded, note = within_budget(subject, settings)
+        run, sum_name = subject.train(afforded), subject.sum_name if isinstance(subject, Lesson) else ""
+        show = surface_show(
+            run, subject.landscape(settings), subject.home_for(settings), sum_name, solid, draggable=True
+        )
+        return Playback(subject, run, replace(show, marks=picture_marks(subject)), note)
 
-    with slow_work("Descending", len(lesson.data) > 20_000):
-        return visit().remember("playback", (lesson, settings), compute)
-
-
-def _animation(lesson: Lesson, run: Fit) -> Animation:
-    return animate(run, lesson.landscape(run.settings), lesson.home_for(run.settings))
+    solid = controls.three_d(len(settings.start))
+    with slow_work("Descending", subject.rows > 20_000):
+        return visit().remember("playback", (subject, settings, solid), compute)
 
 
 def slow_work(doing: str, is_slow: bool = True) -> Any:
@@ -60,14 +56,13 @@ def slow_work(doing: str, is_slow: bool = True) -> Any:
 
 def show(played: Playback, beside: Callable[[Playback], None], photo_marks: Sequence[tuple[int, float]] = ()) -> None:
     """`beside` draws what belongs under the first charts. `photo_marks` are uploads' numbers and green fractions."""
-    run, lesson = played.run, played.lesson
+    run, subject, specs = played.run, played.subject, played.show.specs
     with st.container():
         if played.note:
             st.warning(played.note, icon=":material/timer:")
-    status = status_line(run, played.exact_loss, lesson.sum_name)
-    player.player(played.packed, status, picture_marks(lesson, photo_marks), start_at(run.names))
+    marked = replace(played.show, marks=played.show.marks | _upload_marks(photo_marks))
+    player.player(marked, start_at(start_keys(subject, run)))
 
-    specs = specs_of(Look.of(run, draggable=True))
     first = list(specs)[: 3 if visit().is_presenting else 2]
     side_by_side(specs, *first, tall=True)
     places = st.container(), st.container()
@@ -75,12 +70,16 @@ def show(played: Playback, beside: Callable[[Playback], None], photo_marks: Sequ
     with trouble:
         beside(played)
     with sums:
-        player.readout(played.sums)
+        if played.show.sums:
+            player.readout(played.show.sums)
+    if not (isinstance(run, Fit) and isinstance(subject, Lesson)):
+        st.caption(terrain.reading_guide(run))
+        return
     why = st.expander("Why? Where this gradient comes from", key="why", on_change="rerun")
     if why.open:
         with why:
-            player.readout(visit().remember("why", played, lambda: _why(played)), key="why-sheet")
-    st.caption(_reading_guide(run, lesson.hint))
+            player.readout(visit().remember("why", played, lambda: _why(subject, run)), key="why-sheet")
+    st.caption(_reading_guide(run, subject.hint))
     side_by_side(specs, *list(specs)[len(first) :])
     st.caption(_footnotes(run))
 
@@ -95,20 +94,23 @@ def start_at(names: Sequence[str]) -> Callable[[list[float]], None]:
     return drop
 
 
-def picture_marks(lesson: Lesson, photo_marks: Sequence[tuple[int, float]] = ()) -> Scene:
+def picture_marks(subject: Subject) -> Scene:
+    if not (isinstance(subject, Lesson) and subject.pictures):
+        return {}
+    places = {"picture_x": subject.data.x[:, 0].tolist(), "picture_y": subject.data.y.tolist()}
+    return {"pictures": list(map(data_url, subject.pictures)), **places}
+
+
+def _upload_marks(photo_marks: Sequence[tuple[int, float]]) -> Scene:
     greens, levels = [green for _, green in photo_marks], list[int]()
     for green in greens:  # the lowest level at which it covers no other
         taken = [level for other, level in zip(greens, levels, strict=False) if abs(other - green) < 0.07]
         levels.append(min(set(range(len(greens))) - set(taken)))
-    marks: Scene = {"marked_label": [number for number, _ in photo_marks], "marked_x": greens, "marked_level": levels}
-    if lesson.pictures:
-        marks |= {"pictures": list(map(data_url, lesson.pictures))}
-        marks |= {"picture_x": lesson.data.x[:, 0].tolist(), "picture_y": lesson.data.y.tolist()}
-    return marks
+    return {"marked_label": [number for number, _ in photo_marks], "marked_x": greens, "marked_level": levels}
 
 
-def _why(played: Playback) -> player.Packed:
-    return player.pack_sheet(*why_sheet(played.run, _animation(played.lesson, played.run).frames))
+def _why(lesson: Lesson, run: Fit) -> Packed:
+    return pack_sheet(*why_sheet(run, animate(run, lesson.landscape(run.settings)).frames))
 
 
 def _reading_guide(run: Fit, hint: str) -> str:
@@ -143,11 +145,3 @@ def side_by_side(specs: dict[str, Spec], *names: str, tall: bool = False) -> Non
         for name in names:
             spec = in_large_type(specs[name]) if visit().is_presenting else specs[name]
             st.container(key=f"chart-{name}").vega_lite_chart(spec=spec, width="stretch", height="stretch")
-
-
-@lru_cache(maxsize=64)
-def specs_of(look: Look) -> dict[str, Spec]:
-    """The charts hold no data, so each is built once and the browser never has to compile it again."""
-    from gdcore.charts.lesson import lesson_charts  # Altair loads after the first words are on the screen
-
-    return {name: chart.to_dict(validate=False) for name, chart in lesson_charts(look).items()}

@@ -1,6 +1,8 @@
 """Where a run ended: its diagnosis and cure, its formula beside the exact one, and ways to hand it in."""
 
 from collections.abc import Callable
+from functools import partial
+from html import escape
 
 import streamlit as st
 
@@ -10,12 +12,15 @@ from gdcore.analysis.diagnosis import diagnose
 from gdcore.analysis.evidence import NARROW
 from gdcore.analysis.script import script
 from gdcore.analysis.wording import formula, number
+from gdcore.charts.show import Show
 from gdcore.data.dataset import Dataset
-from gdcore.models.fitting import FitSettings
 from gdcore.run import Fit
-from gdlab.server.budget import affordable
-from gdlab.state.address import PAGE_KEYS, Address, as_linked, write_settings
+from gdlab.landscapes import Terrain
+from gdlab.lessons import Lesson
+from gdlab.state.address import PAGE_KEYS, Address
 from gdlab.state.visit import visit
+from gdlab.subjects import train_as_linked, write_settings
+from gdlab.views import player
 from gdlab.views.downloads import csv_button
 from gdlab.views.playback import Playback, slow_work
 from gdlab.views.text import literal
@@ -23,14 +28,11 @@ from gdlab.views.text import literal
 
 def show_trouble(played: Playback) -> None:
     """What went wrong and its cure, which belong beside the player."""
-    lesson, diagnosis = played.lesson, diagnose(played.run)
-
-    def within_budget(settings: FitSettings) -> Fit:
-        return lesson.train(as_linked(lesson, affordable(settings, len(lesson.data))[0]))
+    subject, diagnosis = played.subject, diagnose(played.run)
 
     def cure() -> Address | None:
-        cured = find_cure(played.run, within_budget)
-        return write_settings(lesson, cured.settings) if cured else None
+        cured = find_cure(played.run, partial(train_as_linked, subject))
+        return write_settings(subject, cured.settings) if cured else None
 
     show_verdict(diagnosis.sentence * (not diagnosis.is_healthy), diagnosis.is_healthy, cure)
 
@@ -50,15 +52,27 @@ def show_verdict(sentence: str, is_healthy: bool, cure: Callable[[], Address | N
 
 
 def show_result(played: Playback) -> None:
-    run, test = played.run, played.lesson.test
-    model, data, exact = run.objective.model, run.data, run.exact_params
+    run, subject = played.run, played.subject
     st.subheader(f"The result, after step {run.steps[-1]:,}")
     with st.container():
         if (diagnosis := diagnose(run)).is_healthy:
             st.success(diagnosis.sentence)
+    if isinstance(run, Fit) and isinstance(subject, Lesson):
+        _show_fit(run, subject.sum_name)
+    elif isinstance(subject, Terrain):
+        place = ", ".join(f"{name} = {number(value, 6)}" for name, value in zip(run.names, run.params, strict=True))
+        st.markdown(f"The ball ends at {place}, where {literal(subject.text)} is **{number(run.loss, 6)}**.")
+    offer_downloads(
+        lambda: played.show, lambda: export.steps_csv(run), partial(script, run) if isinstance(run, Fit) else None
+    )
+
+
+def _show_fit(run: Fit, sum_name: str) -> None:
+    model, data, test, exact = run.objective.model, run.data, run.test, run.exact_params
+    with st.container():
         if test and run.loss_on(test) > 2 * run.loss + 1e-9 * data.y.var():
             st.warning("The held-out rows fit much worse than the training rows, so trust new predictions less.")
-    st.code(formula(run), language=None, wrap_lines=True)
+    st.html(f"<pre class='formula'>{escape(formula(run))}</pre>")  # st.code would load 1.6 MB of script
 
     rows = {"Descent": [*run.params, run.loss]}
     if exact and (theory := run.objective.theory):
@@ -68,7 +82,7 @@ def show_result(played: Playback) -> None:
     facts = [_score(run, f"All {data.row_name}s", data)]
     if test:
         facts.append(_score(run, "Held-out rows", test))
-    if name := played.lesson.sum_name:
+    if name := sum_name:
         facts.append(f"The summed {run.objective.row_loss.title.lower()} is {name} = {number(len(data) * run.loss)}.")
     if (bias := model.bias) is not None and run.objective.inputs[0, bias] < 0:
         facts.append(f"A statistics package gives minus {run.names[bias]} as the *intercept*.")
@@ -77,10 +91,8 @@ def show_result(played: Playback) -> None:
     table.markdown("\n".join(f"| {' | '.join(line)} |" for line in lines))
     words.markdown(" ".join(facts))
 
-    offer_downloads(lambda: export.steps_csv(run), lambda: script(run))
 
-
-def offer_downloads(steps: Callable[[], str], numpy_script: Callable[[], str]) -> None:
+def offer_downloads(show: Callable[[], Show], steps: Callable[[], str], numpy_script: Callable[[], str] | None) -> None:
     with st.expander("Hand it in", icon=":material/download:"):
         st.markdown(
             "This page's address replays the run exactly. To save a chart as a picture, point at it or tap it, and "
@@ -88,7 +100,9 @@ def offer_downloads(steps: Callable[[], str], numpy_script: Callable[[], str]) -
         )
         with st.container(horizontal=True):
             csv_button("Every step (CSV)", steps, "steps.csv")
-            st.download_button("NumPy script", numpy_script, "descent.py", "text/x-python", on_click="ignore")
+            if numpy_script:
+                st.download_button("NumPy script", numpy_script, "descent.py", "text/x-python", on_click="ignore")
+            player.offer_file(show)
 
 
 def _score(run: Fit, title: str, data: Dataset) -> str:
@@ -120,7 +134,7 @@ def _apply(cure: Callable[[], Address | None]) -> None:
     with slow_work("Trying cures"):
         after = cure()
     if after is None:
-        st.error("No change that was tried cures it on this data.")
+        st.error("No change that was tried cures it here.")
         return
     before = visit().address
     after |= {key: text for key, text in before.items() if key in PAGE_KEYS}

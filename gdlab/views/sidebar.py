@@ -1,6 +1,7 @@
 """The sidebar: from the address to a lesson and its settings, with a control for each."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -8,11 +9,16 @@ import streamlit as st
 from gdcore.analysis.cure import stable_rate
 from gdcore.models.catalogue import MODELS
 from gdcore.models.fitting import FitSettings
+from gdlab import subjects
+from gdlab.landscapes import FORMULA, LANDSCAPES
 from gdlab.lessons import FRUITS, OWN_PHOTOS, OWN_TABLE, Lesson, built_in
 from gdlab.state import address
 from gdlab.state.address import NEW_LANDSCAPE, PAGE_KEYS, Address, Reader, one_of
+from gdlab.state.terrain_address import read_terrain
 from gdlab.state.visit import visit
+from gdlab.subjects import Subject
 from gdlab.views import controls
+from gdlab.views import terrain as terrain_views
 from gdlab.views.controls import bound, shown, slider_range
 from gdlab.views.shell import page
 from gdlab.views.text import literal
@@ -21,23 +27,29 @@ OLD_PHOTOS = (
     "This data set and its model are **out of date**: your classes or your model have changed since. "
     "On the Teach page, with exactly two classes, press **Watch descent on their green fractions** again."
 )
-Extras = Callable[[Reader, Lesson, FitSettings, Address], Address]  # puts a page's own keys in order
+Extras = Callable[[Reader, Subject, Any, Address], Address]  # puts a page's own keys in order
 
 
-def choose_lesson(usual: str = FRUITS) -> Lesson:
+def choose_lesson(usual: str = FRUITS) -> Subject:
     """The data set that the address names. Stops the page if that is an upload which this visitor does not have."""
     visit().follow_browser()
     if not visit().has_chosen:
         visit().address = {"data": usual}
     lessons, read = built_in() | visit().own.lessons, Reader(visit().address)
-    name = read.get("data", one_of([*built_in(), OWN_TABLE, OWN_PHOTOS]), FRUITS)
+    name = read.get("data", one_of([*subjects.names(), OWN_TABLE, OWN_PHOTOS]), FRUITS)
+    terrain = read_terrain(read, name) if name in (*LANDSCAPES, FORMULA) else None
     show_notes(read)
     st.sidebar.selectbox(
         "Data set",
-        list(dict.fromkeys([*lessons, name])),
-        help="What to learn from. Each data set brings its own settings.",
+        list(dict.fromkeys([*subjects.names(), *lessons, name])),
+        help="What to learn from, or a landscape with no data. Each brings its own settings.",
         **shown("data", name, lambda new: visit().go_to({"data": new})),
     )
+    if terrain:
+        with st.container():
+            if name == FORMULA:
+                terrain_views.formula_box(terrain)
+        return terrain
     wanted = read.address.get("file")
     if name not in lessons or wanted not in (None, lessons[name].source.get("file", wanted)):
         visit().publish(visit().address)
@@ -58,21 +70,24 @@ def choose_lesson(usual: str = FRUITS) -> Lesson:
     return lessons[name]
 
 
-def choose_settings(lesson: Lesson, without: tuple[str, ...] = (), extras: Extras | None = None) -> FitSettings:
+def choose_settings(subject: Subject, without: tuple[str, ...] = (), extras: Extras | None = None) -> Any:
     """`without` names the controls that a page sets in its own way."""
     read = Reader(visit().address)
-    settings = address.read_settings(read, lesson)
+    settings = subjects.read_settings(read, subject)
     own = {key: text for key, text in read.address.items() if key in PAGE_KEYS}
-    own = extras(read, lesson, settings, own) if extras else own
-    visit().publish(address.write_settings(lesson, settings) | own)
+    own = extras(read, subject, settings, own) if extras else own
+    visit().publish(subjects.write_settings(subject, settings) | own)
     show_notes(read)
 
     with st.sidebar:
-        _start(lesson, settings)
-        _descent(lesson, settings, without)
-        with st.expander("More settings", expanded=lesson.name == OWN_TABLE):
-            _rare(lesson, settings, without)
-        fresh = {"data": lesson.name, **lesson.source}
+        if isinstance(subject, Lesson):
+            _start(subject, settings)
+            _descent(subject, settings, without)
+            with st.expander("More settings", expanded=subject.name == OWN_TABLE):
+                _rare(subject, settings, without)
+        else:
+            terrain_views.settings_controls(subject, settings, without)
+        fresh = {"data": subject.name, **subject.source}
         st.button("Reset the settings", icon=":material/restart_alt:", on_click=visit().go_to, args=(fresh,))
     return settings
 
@@ -133,4 +148,5 @@ def _rare(lesson: Lesson, settings: FitSettings, without: tuple[str, ...]) -> No
     controls.loss(MODELS[settings.model], settings.loss)
     if "optimizer" not in without:
         controls.optimizer(str(settings.optimizer))
+    controls.pace(settings, without)
     controls.seed(settings.seed, "Decides the shuffling into batches.")

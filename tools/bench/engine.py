@@ -18,10 +18,11 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 import gdcore
 from gdcore.analysis.sweep import at_rates
 from gdcore.charts.animation import animate
+from gdcore.charts.player import pack
 from gdcore.models.fitting import FitSettings
 from gdcore.photos.fruit import fruit_verdict
 from gdcore.photos.photo import Photo
-from gdlab import ASSETS, player
+from gdlab import ASSETS
 from gdlab.lessons import Lesson, built_in
 from gdlab.patterns import PATTERNS
 from gdlab.server.budget import affordable
@@ -132,7 +133,7 @@ def small_fruit() -> bytes:
 def heaviest_rerun() -> None:
     def work(lesson: Lesson, settings: FitSettings) -> float:
         begun, run = time.perf_counter(), lesson.train(affordable(settings, len(lesson.data))[0])
-        player.pack(animate(run, lesson.landscape(settings)))
+        pack(animate(run, lesson.landscape(settings)))
         return time.perf_counter() - begun
 
     cases = [

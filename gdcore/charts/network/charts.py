@@ -4,27 +4,13 @@ from typing import Any
 
 import altair as alt
 
-from gdcore.analysis.wording import x_title
 from gdcore.charts.colours import BALL, BEST, CLASSES, GRADIENTS, INK, MODEL, MUTED
 from gdcore.charts.marks import SHORT, TALL, Key, axes, ball, figure, legend, moment, rows, so_far
-from gdcore.charts.network.frames import Picture
 from gdcore.charts.network.maps import SIDE, STRIP
 from gdcore.charts.plots import PLAIN
-from gdcore.run import Fit
 
 Expr = alt.ExprRef
 SQUARE = "(fixed.side || 0) * height"  # the side of a hidden neuron's map
-
-
-def labels_of(run: Fit, picture: Picture) -> tuple[tuple[str, str], tuple[str, ...]]:
-    """The titles of the data's axes, and what each colour of its map stands for."""
-    data = run.data
-    if picture.kind == "scatter":
-        return (f"actual {data.y_name}", "predicted"), ()
-    names = [x_title(data), *data.x_names[1:]]
-    colours = data.classes or (("0", "1") if run.objective.model.classes else ("low", "high"))
-    up = data.y_name if picture.up is None else names[picture.up]
-    return (names[picture.across], up), colours if picture.kind == "map" else ()
 
 
 def network_charts(

@@ -5,7 +5,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from gdcore.arrays import Array, Indices
+from gdcore.analysis.wording import x_title
+from gdcore.arrays import Array, Indices, spread
 from gdcore.charts.animation import Animation, counters
 from gdcore.charts.colours import CLASSES, MUTED
 from gdcore.charts.network import maps
@@ -16,6 +17,7 @@ from gdcore.run import Fit
 
 FRAMES = 150
 MAX_POINTS = 500
+MAX_SCORED = 10_000  # rows, at each frame
 GRADIENT_SIZES = (1e-300, 1e-4, 1e-3, 1e-2, 1e-1)  # where each colour of an edge begins
 
 
@@ -35,6 +37,23 @@ class Picture:
         return cls("map" if has_classes or columns == 2 else "scatter", 0, 1)
 
 
+def labels_of(run: Fit, picture: Picture) -> tuple[tuple[str, str], tuple[str, ...]]:
+    """The titles of the data's axes, and what each colour of its map stands for."""
+    data = run.data
+    if picture.kind == "scatter":
+        return (f"actual {data.y_name}", "predicted"), ()
+    names = [x_title(data), *data.x_names[1:]]
+    colours = data.classes or (("0", "1") if run.objective.model.classes else ("low", "high"))
+    up = data.y_name if picture.up is None else names[picture.up]
+    return (names[picture.across], up), colours if picture.kind == "map" else ()
+
+
+def has_diagram(run: Fit) -> bool:
+    """Whether it is a network, and small enough to draw."""
+    sizes = network.sizes if (network := run.objective.model.network) else []
+    return 0 < len(sizes) <= 8 and sizes[0] <= 30 and max(sizes[1:]) <= 16
+
+
 def shown_steps(run: Fit) -> Indices:
     """Positions in the run: close together at first, where most happens, and with that of the lowest held-out loss."""
     last = len(run.steps) - 1
@@ -42,32 +61,40 @@ def shown_steps(run: Fit) -> Indices:
     late = np.linspace(-0.2, 1, count).clip(min=0)  # the first frames skip nothing
     shown = np.arange(count) + ((last + 1 - count) * late**2).astype(np.intp)
     if run.test is None:
-        return shown
-    return np.union1d(shown, np.searchsorted(run.steps, run.epoch_end[run.held_out_loss.argmin()]))
+        return np.asarray(shown)
+    return np.asarray(np.union1d(shown, np.searchsorted(run.steps, run.epoch_end[run.held_out_loss.argmin()])))
 
 
 @np.errstate(all="ignore")
 def animate_network(run: Fit, shown: Indices, picture: Picture) -> Animation:
     objective, points = run.objective, run.points[shown]
     frames = counters(run, shown) | _scores(run, points)
-    is_weight = objective.is_weight
-    weights, gradients = points[:, is_weight], np.vstack([run.gradients[shown[:-1]], objective.gradient(run.end)])
-    frames["weights"] = (127 * np.tanh(weights / 3)).round().astype(np.int8)  # a sign, and a width that has a limit
-    frames["gradients"] = np.searchsorted(GRADIENT_SIZES, np.abs(gradients[:, is_weight])).astype(np.uint8)
-
     grid, scene = _plane(run, picture)
     inputs = objective.on(grid.reshape(-1, grid.shape[-1])).inputs.astype(np.float32)
     small = (slice(1, -1, 2) if picture.up is not None else 0), slice(1, -1, 2)
-    answers, layers = [], []
+    answers, layers, is_drawn = [], [], has_diagram(run)
     for params in points.astype(np.float32):
         scores, values = objective.model.forward(params, inputs)
         answers.append(scores)
-        layers.append([layer.reshape(*grid.shape[:2], -1)[small] for layer in values])
-    predictions = objective.prediction(np.array(answers)).reshape(len(points), *grid.shape[:2], *answers[0].shape[1:])
+        layers.append([layer.reshape(*grid.shape[:2], -1)[small] for layer in values] if is_drawn else [])
+    scores = np.array(answers, float)
+    predictions = objective.prediction(scores).reshape(len(points), *grid.shape[:2], *scores.shape[2:])
 
     own, drawn = _data_scene(run, picture, points, np.nan_to_num(predictions), scene)
-    scene |= own | _diagram([np.array(layer) for layer in zip(*layers, strict=True)], run) | _loss_scene(frames)
-    return Animation(plain(scene), frames | drawn)
+    scene |= own | _loss_scene(frames)
+    if is_drawn:
+        scene |= _diagram([np.array(layer) for layer in zip(*layers, strict=True)], run)
+        frames |= _edges(run, shown)
+    return Animation(plain(scene), frames | drawn, exact_loss=max(len(run.data), len(run.test or ())) <= MAX_SCORED)
+
+
+def _edges(run: Fit, shown: Indices) -> Frames:
+    gradients = np.vstack([run.gradients[shown[:-1]], run.objective.gradient(run.end)])
+    weights, gradients = (values[:, run.objective.is_weight] for values in (run.points[shown], gradients))
+    return {
+        "weights": (127 * np.tanh(weights / 3)).round().astype(np.int8),  # a sign, and a width that has a limit
+        "gradients": np.searchsorted(GRADIENT_SIZES, np.abs(gradients)).astype(np.uint8),
+    }
 
 
 def _scores(run: Fit, points: Array) -> Frames:
@@ -75,13 +102,14 @@ def _scores(run: Fit, points: Array) -> Frames:
     frames: Frames = {}
     for prefix, data in (("", run.data), ("test_", run.test)):
         if data:
-            part = run.objective.on(data.x, data.y)
+            rows = spread(len(data), MAX_SCORED)
+            part = run.objective.on(data.x[rows], data.y[rows])
             scores = np.array([part.model.forward(params, part.inputs)[0] for params in points])
             losses = part.row_loss.value(scores, part.y).mean(axis=1) * part.y_unit**2
             frames[f"{prefix}loss"] = np.fmin(losses, 1e300)
             if part.model.classes:
                 chosen = scores.argmax(axis=2) if scores.ndim > 2 else scores > 0
-                frames[f"{prefix}right"] = 100 * (chosen == data.y).mean(axis=1)
+                frames[f"{prefix}right"] = 100 * (chosen == data.y[rows].round()).mean(axis=1)
     return frames
 
 

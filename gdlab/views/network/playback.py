@@ -2,21 +2,19 @@
 
 import uuid
 from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import Any
 
 import numpy as np
 import streamlit as st
 
 from gdcore.analysis.wording import number
 from gdcore.arrays import Indices
-from gdcore.charts.arithmetic import status, step_count
+from gdcore.charts.arithmetic import network_status, status
 from gdcore.charts.network.frames import MAX_POINTS, Picture, animate_network, shown_steps
-from gdcore.charts.sheet import slot
-from gdcore.charts.specs import Spec
+from gdcore.charts.player import pack
+from gdcore.charts.show import Show
+from gdcore.charts.shows import network_specs
 from gdcore.models.fitting import FitSettings
 from gdcore.run import Fit
-from gdlab import player
 from gdlab.server.budget import taking_turns
 from gdlab.setups import Sample
 from gdlab.state.visit import visit
@@ -34,13 +32,6 @@ class Trained:
     name: str = field(default_factory=lambda: uuid.uuid4().hex)
 
 
-@dataclass(frozen=True, eq=False)
-class Drawn:
-    picture: Picture
-    packed: player.Packed
-    lowest_step: int | None  # of the held-out loss
-
-
 def trained(sample: Sample, settings: FitSettings) -> Trained:
     @taking_turns()
     def compute() -> Trained:
@@ -53,11 +44,14 @@ def trained(sample: Sample, settings: FitSettings) -> Trained:
         return visit().remember("network", (sample, settings), compute)
 
 
-def drawn(made: Trained, picture: Picture) -> Drawn:
+def show_of(made: Trained, picture: Picture) -> tuple[Show, int | None]:
+    """Also returns the step with the lowest held-out loss."""
+
     @taking_turns()
-    def compute() -> Drawn:
+    def compute() -> tuple[Show, int | None]:
         animation = animate_network(made.run, made.shown, picture)
-        return Drawn(picture, player.pack(animation, name=made.name), next(iter(animation.scene["lowest_step"]), None))
+        show = Show(pack(animation, name=made.name), status(network_status(made.run)), network_specs(made.run, picture))
+        return show, next(iter(animation.scene["lowest_step"]), None)
 
     return visit().remember("network frames", (made, picture), compute)
 
@@ -81,28 +75,6 @@ def choose_picture(run: Fit) -> Picture:
     return Picture("map", across, up)
 
 
-def show_player(made: Trained, frames: Drawn, chosen_edge: int | None = None) -> None:
-    run = made.run
-    with st.container():
-        if made.note:
-            st.warning(made.note, icon=":material/timer:")
-    player.player(frames.packed, status(status_parts(run)), {"chosen": chosen_edge})
-
-
-def status_parts(run: Fit, part: str = "") -> list[str]:
-    parts = [step_count(run, part)]
-    for prefix, name in [(part, "training")] + [(f"{part}test_", "held-out")] * bool(run.test):
-        right = f"% right: {slot(f'{prefix}right', 3)}" * bool(run.objective.model.classes)
-        parts.append(f"{name} loss {slot(f'{prefix}loss', 3)}{right}")
-    return parts
-
-
-def specs_of(run: Fit, picture: Picture, by_gradient: bool = False, as_it_happens: bool = False) -> dict[str, Spec]:
-    from gdcore.charts.network.charts import labels_of  # Altair loads after the first words are on the screen
-
-    return _specs(picture.kind, *labels_of(run, picture), bool(run.test), by_gradient, as_it_happens)
-
-
 def reading_guide(made: Trained, picture: Picture, by_gradient: bool) -> str:
     run, whole = made.run, made.sample.whole
     text = {
@@ -122,18 +94,11 @@ def reading_guide(made: Trained, picture: Picture, by_gradient: bool) -> str:
     return text
 
 
-def loss_guide(made: Trained, frames: Drawn) -> str:
+def loss_guide(made: Trained, lowest_step: int | None) -> str:
     run, text = made.run, "Descent sees only the training data. "
-    if frames.lowest_step is not None:
-        text += f"The held-out loss, on data that it never sees, is lowest at step {frames.lowest_step:,}. "
+    if lowest_step is not None:
+        text += f"The held-out loss, on data that it never sees, is lowest at step {lowest_step:,}. "
     if penalty := run.objective.penalty:
         price = penalty.value(run.end) * run.objective.y_unit**2
         text += f"The chart leaves out the penalty, which ends at {number(price, 3)}."
     return text
-
-
-@lru_cache(maxsize=64)
-def _specs(*look: Any) -> dict[str, Spec]:
-    from gdcore.charts.network.charts import network_charts
-
-    return {name: chart.to_dict(validate=False) for name, chart in network_charts(*look).items()}

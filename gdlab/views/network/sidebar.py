@@ -140,7 +140,7 @@ def _inputs(sample: Sample, settings: FitSettings) -> None:
 
 def _descent(sample: Sample, settings: FitSettings) -> None:
     controls.optimizer(str(settings.optimizer), resets=("rate",))
-    controls.schedule(settings.schedule)
+    controls.pace(settings)
     controls.batch_size(settings.batch_size, len(sample.parts[0]))
     controls.epochs(settings.epochs)
     st.selectbox(

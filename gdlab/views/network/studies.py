@@ -10,13 +10,14 @@ from gdcore.analysis.checkup import Checkup, check, find_cure
 from gdcore.analysis.network_script import network_script
 from gdcore.analysis.wording import number
 from gdcore.charts.network.backprop import backprop_sheet
+from gdcore.charts.player import Packed, pack_sheet
+from gdcore.charts.show import Show
 from gdcore.models.fitting import FitSettings
 from gdcore.run import Fit
-from gdlab import player
 from gdlab.setups import Sample
 from gdlab.state.network_address import highest_degree, write_network
 from gdlab.state.visit import visit
-from gdlab.views import result
+from gdlab.views import player, result
 from gdlab.views.network.playback import Trained
 from gdlab.views.playback import slow_work
 
@@ -53,8 +54,8 @@ def choose_weight(made: Trained) -> tuple[int, int, int | None]:
 
 
 def show_backprop(made: Trained, weight: int, row: int) -> None:
-    def compute() -> player.Packed:
-        return player.pack_sheet(*backprop_sheet(made.run, made.shown, weight, row))
+    def compute() -> Packed:
+        return pack_sheet(*backprop_sheet(made.run, made.shown, weight, row))
 
     player.readout(visit().remember("backprop", (made, weight, row), compute))
     text = "It follows the player, and w is the edge marked in green. Read ∂a/∂b as “how fast a changes with b”."
@@ -97,8 +98,8 @@ def show_trade_off(made: Trained) -> None:
     )
 
 
-def offer_downloads(made: Trained) -> None:
+def offer_downloads(made: Trained, show: Show) -> None:
     def every_step() -> str:
         return export.steps_csv(made.sample.train(made.run.settings)[0])
 
-    result.offer_downloads(every_step, lambda: network_script(made.run))
+    result.offer_downloads(lambda: show, every_step, lambda: network_script(made.run))

@@ -46,7 +46,8 @@ def show_descent(fit: Fit) -> None:
 
 def show_checks(fit: Fit, test: Dataset | None) -> None:
     data, which = test or fit.data, "held-out rows" if test else f"{fit.data.row_name}s"
-    left, right = st.columns(2, gap="medium")
+    row = st.container(horizontal=True, key="charts-checks")
+    left, right = row.container(), row.container()
     if data.has_labels:
         left.altair_chart(answers_chart(fit, data))
         left.caption(f"The {which}, by their true class and the model's answer. Those on the diagonal are right.")

@@ -2,16 +2,17 @@
 
 const STEPS = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1 };
 const FIELDS = "input, textarea, select, [contenteditable], [role=slider], [role=listbox], [role=radio], [role=tab]";
+const isInField = (event) => event.composedPath()[0].closest?.(`:is(${FIELDS}):not(#step)`);
 
-function followKeys(clock, area, signal) {
+function followKeys(clock, signal) {
   let tabbed = false; // Space belongs to a button that was reached by keyboard, but not to one that was just clicked
-  area.addEventListener("pointerdown", () => (tabbed = false), { signal, capture: true });
-  area.addEventListener("keydown", (event) => {
+  document.addEventListener("pointerdown", () => (tabbed = false), { signal, capture: true });
+  document.addEventListener("keydown", (event) => {
     tabbed ||= event.key === "Tab";
     const [target] = event.composedPath();
     const isSpace = event.key === " ";
-    if (!(isSpace || event.key in STEPS) || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (target !== clock.scrubber && target.closest(FIELDS)) return;
+    if (!(isSpace || event.key in STEPS) || event.shiftKey || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (isInField(event)) return;
     if (isSpace && tabbed && target.closest("button, a, summary")) return;
     event.preventDefault();
     event.stopPropagation();

@@ -1,4 +1,4 @@
-// Streamlit calls this on mounting, and again whenever Python sends new data.
+// `mount` is called at the start, and again whenever Python sends new data.
 
 // To that many digits, but never within the whole part of an ordinary number. sheet.py counts on this.
 function written(value, digits, bracketed) {
@@ -25,7 +25,7 @@ function fill(root) {
   }
 }
 
-export default function ({ parentElement, data: sent, setTriggerValue }) {
+function mount({ parentElement, data: sent, setTriggerValue }) {
   const data = unpack(sent); // a player, or only a readout
   const root = parentElement.querySelector(".root");
   if (!root.player) {
@@ -36,7 +36,8 @@ export default function ({ parentElement, data: sent, setTriggerValue }) {
       root.innerHTML = data.controls + "<div></div>";
       root.player.clock = new Clock(root);
       followPointer(root.player, signal);
-      followKeys(root.player.clock, document, signal);
+      followTurning(signal);
+      followKeys(root.player.clock, signal);
     } else root.innerHTML = "<div></div>";
   }
 

@@ -10,7 +10,7 @@ function followPointer(player, signal) {
 
   // A picture's place on the screen, the parameters at its edges, and the part of it that the chart shows.
   function areaUnder(event) {
-    const svg = event.target.closest?.("[class*=st-key-chart-][class*=surface] svg.marks");
+    const svg = event.target.closest?.("[class*=chart-][class*=surface] svg.marks");
     const parts = svg ? [".role-frame > g > .background", "image"].flatMap((part) => [...svg.querySelectorAll(part)]) : [];
     const [frame, picture, lens] = parts.map((part) => part.getBoundingClientRect());
     if (lens && holds(lens, event)) return { name: "lens", box: lens, frame: lens, ends: [scene().lens0, scene().lens1] };
