@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: run test lint bench test-installs test-lowest
 
 run: .venv/.run
-	$(BIN)/streamlit run streamlit_app.py --server.showEmailPrompt=false
+	$(BIN)/streamlit run streamlit_app.py
 
 test: .venv/.dev
 	$(BIN)/pytest
@@ -28,7 +28,8 @@ bench: .venv/.dev
 	$(BIN)/python -m tools.bench $(PARTS)
 
 .venv/.run: requirements.txt pyproject.toml
-	$(PYTHON) -m venv .venv
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "This needs Python 3.11 or later, not %d.%d. Name one, as in: make run PYTHON=python3.12" % sys.version_info[:2])'
+	@$(BIN)/python -c 'import sys, pip; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || $(PYTHON) -m venv --clear .venv
 	$(BIN)/python -m pip install --quiet --upgrade pip
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@

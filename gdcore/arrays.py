@@ -31,6 +31,13 @@ def early_and_spread(count: int, most: int) -> Indices:
     return np.append(np.arange(early), early + spread(count - early, most - early)).astype(np.intp)
 
 
+def for_drawing(values: Array) -> Array:
+    """In half the bytes, unless that would show: numbers that are huge, tiny, or close together for their size."""
+    sizes = np.abs(values[values != 0])
+    is_plain = len(sizes) and 1e-30 < sizes.min() <= sizes.max() < 1e30 and not 0 < np.ptp(values) < 1e-3 * sizes.max()
+    return values.astype(np.float32) if is_plain else values
+
+
 def slopes_by_nudging(function: Callable[[Array], Array], point: Array, nudge: float = 6e-6) -> Array:
     """The slope along each parameter, by central differences. Larger parameters get larger nudges."""
     sizes = nudge * np.maximum(1, np.abs(point))

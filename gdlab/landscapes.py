@@ -30,6 +30,7 @@ class Terrain:
     steps: int = 200
     source: dict[str, str] = field(default_factory=dict)  # for the address
     rows = 1
+    is_built_in = True
 
     @cached_property
     def formula(self) -> Formula:

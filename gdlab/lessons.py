@@ -51,6 +51,10 @@ class Lesson:
         return len(self.data)
 
     @property
+    def is_built_in(self) -> bool:
+        return built_in().get(self.name) is self
+
+    @property
     def is_playable(self) -> bool:
         """Whether its parameters are few enough to draw."""
         return self.data.x.shape[1] == 1 and len(self.objective(self.defaults).names) <= 2

@@ -43,6 +43,16 @@ def three_arms(random: RandomState, count: int) -> tuple[Array, Array]:
     return _around(5 * along, 4 * along + 2 * np.pi * y / 3 + random.uniform(-0.5, 0.5, count)), y.astype(float)
 
 
+def mystery(random: RandomState, count: int) -> tuple[Array, Array]:
+    """The sum or the difference of two of seven inputs decides the class. Points close to a tie are left out."""
+    pair, signs = random.choice(7, 2, replace=False), random.choice([-1, 1], 2)
+    x1, x2 = x = random.uniform(-5, 5, (2, 4 * count))
+    inputs = np.array([x1, x2, x1**2, x1 * x2, x2**2, np.sin(x1), np.sin(x2)])[pair]
+    sums = signs @ ((inputs.T - inputs.mean(axis=1)) / inputs.std(axis=1)).T
+    clear = np.flatnonzero(np.abs(sums) > 0.25)[:count]
+    return x.T[clear], (sums[clear] > 0).astype(float)
+
+
 def plane(random: RandomState, count: int) -> tuple[Array, Array]:
     x = random.uniform(-5, 5, (count, 2))
     return x, x.sum(axis=1) / 10
@@ -100,6 +110,12 @@ PATTERNS = {
         "Tell the two arms of a spiral apart.", spiral, TWO, ADAM | dict(hidden=(8, 8), epochs=160, noise=2)
     ),
     "Three classes": Pattern("Tell three curved arms apart.", three_arms, COLOURS, dict(hidden=(8,))),
+    "Mystery": Pattern(
+        "Find the two inputs that this seed's pattern is made from.",
+        mystery,
+        TWO,
+        dict(hidden=(), degree=2, sines=True, noise=0, epochs=50),
+    ),
     "Fruit": Pattern(
         "Tell apples from bananas by how red and how green the fruit in a photo is.",
         fruit,

@@ -29,6 +29,10 @@ class Sample:
     seed: int
     table: Lesson | None = None
 
+    @property
+    def is_built_in(self) -> bool:
+        return self.table is None
+
     @cached_property
     def whole(self) -> Dataset:
         if self.table is None:

@@ -196,6 +196,21 @@ def test_a_tap_on_a_cell_shows_its_numbers_first(visit):
     expect(status(page)).to_contain_text("Step 0 of 300")
 
 
+def test_a_slider_redraws_all_that_it_changes(visit):
+    page = visit("?data=Line&rate=oops&epochs=5")
+    for epochs, steps in (("6", "60"), ("7", "70"), ("2000", "10,000"), ("8", "80")):
+        page.get_by_role("spinbutton", name="Epochs").fill(epochs)
+        page.keyboard.press("Enter")
+        expect(page.get_by_text(f"The result, after step {steps}")).to_be_visible()
+        expect(status(page)).to_contain_text(f"of {steps}")
+        expect(page.get_by_text("capped")).to_have_count(int(epochs == "2000"))
+        expect(page.get_by_text("The link's rate")).to_be_hidden()
+    page.get_by_text("Hand it in").click()
+    with page.expect_download() as file:
+        page.get_by_role("button", name="Every step (CSV)").click()
+    assert file.value.path().read_text().splitlines()[-1].startswith("80,") and "epochs=8&" in page.url
+
+
 def test_the_network_plays_and_explains_a_weight(visit):
     page, names = visit("network?data=XOR&hidden=2&optimizer=sgd"), ("learned", "network", "losses")
     expect(page.locator(".st-key-chart-network .mark-rule line")).to_have_count(6)

@@ -3,11 +3,8 @@
 import re
 import shlex
 import shutil
-import tomllib
 
 from conftest import ROOT, examples, two_classes
-
-from gdlab.experiments import Experiment
 
 
 def test_the_python_examples(monkeypatch):
@@ -26,12 +23,6 @@ def test_the_commands(network, fruit_network, gdlab, monkeypatch, tmp_path):
     (commands,) = examples("library.md", "sh")
     results = [gdlab(*shlex.split(line)[1:]) for line in commands.splitlines()]
     assert len(results) == 4 and all(status == 0 and out for status, out, _ in results)
-
-
-def test_the_example_experiment():
-    (text,) = examples("teaching.md", "toml")
-    experiment = Experiment(**tomllib.loads(text)["experiment"][0])
-    assert experiment.right_answers() == ["Momentum"] and all(map(experiment.holds, experiment.claims))
 
 
 def test_links():

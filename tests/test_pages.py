@@ -10,6 +10,7 @@ from streamlit.testing.v1 import AppTest
 from gdcore.photos import model_file
 from gdcore.photos.photo import Photo
 from gdlab.lessons import built_in
+from gdlab.server import sharing
 from gdlab.state import belongings
 from gdlab.views.shell import PAGES
 from gdlab.views.text import literal
@@ -216,6 +217,16 @@ def test_the_batch_size_in_use_is_shown():
     assert "In use: batches of 100," in open_page(data="Line", batch="60").sidebar.caption[0].value
     assert "condition number" not in words(open_page(data="Line"))
     assert "condition number" in words(open_page(data="Line in awkward units"))
+
+
+def test_built_in_runs_are_shared_between_visitors_and_uploads_never_are():
+    assert current_run(open_page(data="Line", seed="77")) is current_run(open_page(data="Line", seed="77"))
+    app = upload(open_page("table"), "Upload CSV", {"marks.csv": TABLE})
+    asked = sharing._shelf.cache_info()
+    for name in ("race", "sweep", "table"):
+        run(app.switch_page(f"gdlab/pages/{name}.py"))
+    widget(app.number_input, "Seed").set_value(5)
+    assert current_run(run(app)).data.y_name == "passed" and sharing._shelf.cache_info() == asked
 
 
 def test_literal_text():

@@ -30,7 +30,7 @@ from gdcore.descent.optimizers import OPTIMIZERS
 from gdcore.fit import train
 from gdcore.models.catalogue import MODELS
 from gdcore.models.fitting import FitSettings
-from gdlab.experiments import experiments
+from gdlab.course.files import course
 from gdlab.lessons import built_in
 from gdlab.server.budget import affordable
 
@@ -86,10 +86,12 @@ def test_frames_show_the_step_that_was_taken(name, batch):
             [run.objective.loss(point), run.objective.loss(point, rows)]
         )
         assert (frame["epoch"] - 1) * frame["batches"] + frame["batch"] == frame["next"] == k + 1
-        moved = point + np.array([animation.scene["offsets0"][13], 0])
-        assert frame["slice0"][13] * animation.scene["panel_domain"][1] == approx(
-            run.objective.loss(moved, rows), rel=0.02
-        )
+        offset, top = animation.scene["offsets0"][9], animation.scene["panel_domain"][1]
+        if name == "Line":
+            drawn = frame["batch_loss"] + frame["gradient0"] * offset + frame["bend0"] * offset**2
+        else:
+            drawn = frame["slice0"][9] / 4000 * top
+        assert drawn == approx(run.objective.loss(point + np.array([offset, 0]), rows), rel=0.02)
         assert rows is None or animation.scene["pool_x"][frame["rows"][0]] == run.data.x[rows[0], 0]
 
 
@@ -229,7 +231,7 @@ def test_names_in_csv_are_never_formulas():
     assert export.as_csv(["a"], [["=1+1"], ["@x"], [-1.5]]).split() == ["a", "'=1+1", "'@x", "-1.5"]
 
 
-@pytest.mark.parametrize("experiment", experiments().values(), ids=lambda experiment: experiment.title)
+@pytest.mark.parametrize("experiment", course().experiments.values(), ids=lambda experiment: experiment.title)
 def test_each_experiment_is_true(experiment):
     assert len(experiment.right_answers()) == 1
     assert experiment.claims and [claim for claim in experiment.claims if not experiment.holds(claim)] == []
@@ -237,9 +239,11 @@ def test_each_experiment_is_true(experiment):
 
 
 def test_the_right_choice_has_no_usual_place_and_released_numbers_keep_their_runs():
-    places = [list(one.choices).index(*one.right_answers()) for one in experiments().values()]
+    places = [list(one.choices).index(*one.right_answers()) for one in course().experiments.values()]
     assert max(map(places.count, places)) <= len(places) * 0.4
-    assert "rate=1.1" in experiments()[3].runs["Rate 1.1"] and "awkward" in experiments()[7].runs["As given"]
+    assert (
+        "rate=1.1" in course().experiments[3].runs["Rate 1.1"] and "awkward" in course().experiments[7].runs["As given"]
+    )
 
 
 @pytest.mark.parametrize(

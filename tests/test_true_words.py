@@ -17,7 +17,7 @@ from gdcore.analysis.diagnosis import diagnose
 from gdcore.analysis.race import race_result
 from gdcore.analysis.script import script
 from gdcore.analysis.sweep import best_cell
-from gdlab.experiments import experiments
+from gdlab.course.files import course
 from gdlab.lessons import built_in
 
 
@@ -249,4 +249,4 @@ def test_the_script_prints_the_runs_numbers(options, model, columns, capsys):
 )
 def test_a_misspelt_claim_is_an_error(claim, message):
     with pytest.raises(gdcore.InputError, match=message):
-        experiments()[0].holds(claim)
+        course().experiments[0].holds(claim)

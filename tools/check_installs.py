@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import zipfile
 from pathlib import Path
 
 from gdlab import ASSETS, ROOT
@@ -56,6 +57,11 @@ def check_commands(gdlab: Path, folder: Path) -> None:
 
 def main(scratch: Path) -> None:
     call(sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", "--wheel-dir", scratch, ROOT, folder=scratch)
+    with zipfile.ZipFile(next(scratch.glob("*.whl"))) as wheel:
+        if strays := {
+            name for name in wheel.namelist() if not name.startswith(("gdcore/", "gdlab/", "gradient_descent_lab-"))
+        }:
+            sys.exit(f"The wheel installs files under names that are not ours: {strays}")
     scripts = environment(scratch / "env", *scratch.glob("*.whl"))
     check_commands(scripts / "gdlab", scratch)
 

@@ -53,6 +53,17 @@ def rerun(record: Record, shrink: float = 1) -> Record:
     return descend(objective, optimizer, record.points[0], epochs)
 
 
+def does_better_gently(smooth: Record, lowest: float, wanted_gap: float) -> bool:
+    """Whether some smaller rate ends within that gap. In a bowl, once a smaller one does worse, all below it do."""
+    theory, before = smooth.objective.theory, gap(smooth, lowest)
+    for shrink in (2, 10, 100, 10_000):
+        after = gap(rerun(smooth, shrink), lowest)
+        if after < wanted_gap or (theory and theory.is_bowl and after > before):
+            break
+        before = after
+    return after < wanted_gap
+
+
 def _recent(record: Record) -> Array:
     return record.losses[-max(4, len(record.epoch_loss) // 4) :]
 

@@ -46,10 +46,19 @@ class SketchedLandscape(Landscape):
             self._offset = float(objective.loss(np.zeros(2)) - self.loss(np.zeros(2)))
 
     def loss(self, points: Array) -> Array:
-        flat, whole = points.reshape(-1, 2), self.whole
-        chunks = np.array_split(flat, 1 + len(flat) * len(whole.y) // 30_000)
-        losses = [whole.weights @ self.row_loss.value(whole.inputs @ chunk.T, whole.y[:, None]) for chunk in chunks]
-        return np.concatenate(losses).reshape(points.shape[:-1]) + self._offset
+        return self._loss_of(self.whole, points.reshape(-1, 2)).reshape(points.shape[:-1]) + self._offset
+
+    def _loss_of(self, sketch: Sketch, points: Array) -> Array:
+        chunks = np.array_split(points, 1 + len(points) * len(sketch.y) // 15_000)  # that stay in the processor's cache
+        return np.concatenate(
+            [self.row_loss.value(chunk @ sketch.inputs.T, sketch.y) @ sketch.weights for chunk in chunks]
+        )
+
+    def exact_loss(self, points: Array, budget: int) -> Array | None:
+        rows = self.objective.rows
+        if self.is_exact or len(points) * rows > budget:
+            return super().exact_loss(points, budget)
+        return self._loss_of(Sketch(self.regression.inputs, self.regression.y, np.full(rows, 1 / rows)), points)
 
     def slices(self, batches: Iterable[Batch], points: Array, moves: Array) -> tuple[Array, Array]:
         """Small batches are their own sketches, and are handled all at once."""
@@ -57,7 +66,7 @@ class SketchedLandscape(Landscape):
         large: dict[int, Sketch] = {}
         exact: dict[int, Array] = {}
         for k, batch in enumerate(batches):
-            if batch is not None and len(batch) <= SKETCH_ROWS:
+            if batch is not None and len(batch) <= 1.5 * SKETCH_ROWS:
                 small[k] = batch
             else:
                 large[k] = self.whole if batch is None else self._sketch(batch)
@@ -73,7 +82,10 @@ class SketchedLandscape(Landscape):
         scores = np.einsum("ij,ij->i", inputs, np.repeat(points[order], sizes, axis=0))
 
         losses = np.empty((len(points), 1 + len(moves)))
-        for j, move in enumerate([np.zeros(2), *moves]):
+        losses[order, 0] = np.add.reduceat(weights * self.row_loss.value(scores, y), starts)
+        if not self.row_loss.is_quadratic and np.abs(scores).max() < 1e3:  # only drawn, so half the digits will do
+            scores, inputs, y, weights, moves = (one.astype(np.float32) for one in (scores, inputs, y, weights, moves))
+        for j, move in enumerate(moves, 1):
             losses[order, j] = np.add.reduceat(weights * self.row_loss.value(scores + inputs.dot(move), y), starts)
         losses[list(exact)] += np.reshape(list(exact.values()), (-1, 1)) - losses[list(exact), :1]
         return losses[:, 0], losses[:, 1:]

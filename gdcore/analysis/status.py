@@ -132,8 +132,7 @@ def _why_not_there(record: Record, lowest: float | None) -> Judgement:
         return Judgement("oscillating", "noise" if evidence.is_near_the_bottom(record, lowest) else "oscillating")
 
     status: Status = "stalled" if has_stalled else "descending"
-    gentler = (evidence.rerun(smooth, shrink) for shrink in (2, 10, 100, 10_000))
-    if evidence.has_overshot(smooth) and any(evidence.gap(one, lowest) < half_its_gap for one in gentler):
+    if evidence.has_overshot(smooth) and evidence.does_better_gently(smooth, lowest, half_its_gap):
         return Judgement("oscillating", "oscillating") if evidence.zigzags(smooth) else Judgement(status, "overshot")
     if is_on_a_plateau:
         return Judgement(status, "plateau")

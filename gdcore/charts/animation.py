@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from gdcore.analysis.landscape import Landscape, View
-from gdcore.arrays import Array, Indices, early_and_spread
+from gdcore.arrays import Array, Indices, early_and_spread, for_drawing
 from gdcore.charts.arithmetic import step_numbers
+from gdcore.charts.look import Look
 from gdcore.charts.scene import MAX_POINTS, Scene, data_scene, loss_scene, path_scene, plain
 from gdcore.charts.sheet import Frames
 from gdcore.charts.terrain import terrain_scene
@@ -18,7 +19,8 @@ from gdcore.descent.landing import NEWTON
 from gdcore.run import Fit, Run
 
 MAX_FRAMES = 1200
-SLICE = np.sign(np.linspace(-1, 1, 21)) * np.linspace(-1, 1, 21) ** 2  # shares of the view, finest near the ball
+SLICE = np.sign(np.linspace(-1, 1, 15)) * np.linspace(-1, 1, 15) ** 2  # shares of the view, finest near the ball
+SLICE_UNITS = 4000  # in the height of a slope chart
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +93,7 @@ def counters(run: Run, shown: Indices) -> Frames:
     counts = {"taken": taken, "next": taken + 1, "epoch": epoch + 1, "batch": np.minimum(done + 1, batches)}
     counts |= {"batches": batches, "newton": np.array([one.title == NEWTON for one in run.epoch_optimizer])[epoch]}
     frames: Frames = {name: values.astype(np.uint32) for name, values in counts.items()}
-    return frames | {"progress": epoch + done / batches}
+    return frames | {"progress": for_drawing(np.asarray(epoch + done / batches, float))}
 
 
 def _add_batches(frames: Frames, run: Fit, shown: Indices, landscape: Landscape, view: View) -> Scene:
@@ -107,11 +109,13 @@ def _add_batches(frames: Frames, run: Fit, shown: Indices, landscape: Landscape,
 
     sliced = (0, 1) if len(view) == 2 else ()
     offsets = np.outer(np.ptp(view, axis=1), SLICE)
-    moves = np.vstack([np.zeros((0, len(view))), *(np.outer(offsets[axis], np.eye(2)[axis]) for axis in sliced)])
+    is_bowl = Look.of(run).is_bowl
+    tried = offsets[:, [0, -1]] if is_bowl else offsets
+    moves = np.vstack([np.zeros((0, len(view))), *(np.outer(tried[axis], np.eye(2)[axis]) for axis in sliced)])
     batch_loss, slices = landscape.slices(batches(), run.points[shown], moves)
     frames |= {
         "size": np.array(sizes, np.uint32),
-        "batch_loss": batch_loss,
+        "batch_loss": for_drawing(batch_loss),
         "total_loss": frames["loss"] * len(run.data),
     }
     scene, frames["rows"] = data_scene(run, first_rows[:-1])
@@ -119,7 +123,10 @@ def _add_batches(frames: Frames, run: Fit, shown: Indices, landscape: Landscape,
     profiles = landscape.remember(("profiles", view), lambda: [landscape.profile(axis, view) for axis in sliced])
     top = 1.25 * max(frames["loss"].max(), batch_loss.max(), *(np.median(lowest) for _, lowest in profiles), 1e-300)
     for axis, ((values, lowest), losses) in enumerate(zip(profiles, np.hsplit(slices, 2), strict=False)):
-        frames[f"slice{axis}"] = (losses.clip(max=1000 * top) / top).astype(np.float32)  # shares of the panel's height
+        if is_bowl:
+            frames[f"bend{axis}"] = for_drawing((losses.mean(axis=1) - batch_loss) / offsets[axis, 0] ** 2)
+        else:
+            frames[f"slice{axis}"] = (SLICE_UNITS * losses.clip(0, 16 * top) / top).round().astype(np.uint16)
         scene |= {f"offsets{axis}": offsets[axis], f"profile_at{axis}": values}
         scene[f"profile{axis}"] = lowest.clip(max=1000 * top)
     return scene | {"panel_domain": [0, top]}

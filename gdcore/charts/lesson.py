@@ -1,14 +1,26 @@
 """The linked charts of one run: five for a model of two parameters on data, and fewer for others."""
 
-from typing import Any
-
 import altair as alt
 
 from gdcore.analysis.sketch import landscape_of
-from gdcore.charts.animation import animate
+from gdcore.charts.animation import SLICE_UNITS, animate
 from gdcore.charts.colours import BALL, BATCH, BEST, INK, MODEL, MUTED
 from gdcore.charts.look import Look
-from gdcore.charts.marks import SHORT, STEPPING, TALL, Key, axes, ball, figure, legend, moment, rows, so_far, still
+from gdcore.charts.marks import (
+    SHORT,
+    STEPPING,
+    TALL,
+    Axes,
+    Key,
+    axes,
+    ball,
+    figure,
+    legend,
+    moment,
+    rows,
+    so_far,
+    still,
+)
 from gdcore.charts.scene import NO_ROW
 from gdcore.charts.solid import solid_chart
 from gdcore.charts.surface import surface_chart, tangent
@@ -64,6 +76,7 @@ def fit_chart(look: Look, model: Model) -> alt.LayerChart:
         "The fit",
         "The data, the model's curve at this step, and the errors of the rows in this step's batch.",
         TALL,
+        on.layer,
         rows(x="fixed.picture_x", y="fixed.picture_y", url="fixed.pictures")
         .mark_image(**dict.fromkeys(("width", "height"), alt.ExprRef("height / 6.5")), baseline="bottom", yOffset=-6)  # type: ignore[arg-type]
         .encode(url="url:N", **on),
@@ -81,7 +94,7 @@ def fit_chart(look: Look, model: Model) -> alt.LayerChart:
     )
 
 
-def loss_axes(look: Look, title: str, domain: str, x_type: str = "linear") -> dict[str, Any]:
+def loss_axes(look: Look, title: str, domain: str, x_type: str = "linear") -> Axes:
     y_title, y_type = ("loss", "linear") if look.is_signed else ("loss (log scale)", "log")
     return axes(title, domain, y_title, "fixed.loss_domain", x_type, y_type)
 
@@ -97,6 +110,7 @@ def loss_chart(look: Look) -> alt.LayerChart:
         "The loss over time",
         "The loss after each epoch, in front of the noisier loss of each batch if there are batches.",
         SHORT,
+        on.layer,
         line("batch_epochs", "batch_loss").mark_line(color=BATCH, strokeWidth=0.7, strokeOpacity=0.5).encode(**on),
         line("epochs", "epoch_loss").mark_line(color=MODEL, strokeWidth=2.5).encode(**on),
         line("test_epochs", "test_loss").mark_line(color=BEST, strokeDash=[6, 4]).encode(**on),
@@ -110,17 +124,22 @@ def parameter_chart(look: Look, axis: int) -> alt.LayerChart:
     on = axes(look.titles[axis], f"fixed.domain{axis}", "loss", "fixed.panel_domain")
     # Such that the tangent is equally long on the screen at any slope.
     reach = f"0.2 / hypot(1 / span(fixed.domain{axis}), now.gradient{axis} / span(fixed.panel_domain))"
+    offsets, top = f"{STEPPING} && fixed.offsets{axis}", "span(fixed.panel_domain)"
+    batch = rows(offset=offsets, share=f"now.slice{axis}")
+    height = f"datum.share / {SLICE_UNITS} * {top}"
+    if look.is_bowl:  # a parabola, drawn from its height, slope and bend
+        batch = rows(offset=offsets)
+        height = f"now.batch_loss + now.gradient{axis} * datum.offset + now.bend{axis} * datum.offset * datum.offset"
+    batch = batch.transform_calculate(x=f"{at} + datum.offset", y=f"min({height}, 1000 * {top})")
     return figure(
         f"The slope along {name}",
         f"The loss as {name} alone changes: on this batch, and on all rows with the other parameter at its best.",
         SHORT,
+        on.layer,
         rows(x=f"fixed.profile_at{axis}", y=f"fixed.profile{axis}")
         .mark_line(color=MODEL, strokeWidth=2.5, clip=True, interpolate="monotone")
         .encode(**on),
-        rows(offset=f"{STEPPING} && fixed.offsets{axis}", share=f"fixed.panel_domain && now.slice{axis}")
-        .transform_calculate(x=f"{at} + datum.offset", y="datum.share * span(fixed.panel_domain)")
-        .mark_line(color=BATCH, strokeDash=[5, 3], clip=True, interpolate="monotone")
-        .encode(**on),
+        batch.mark_line(color=BATCH, strokeDash=[5, 3], clip=True, interpolate="monotone").encode(**on),
         tangent(axis, reach).mark_rule(color=BALL, strokeWidth=2, clip=True).encode(x2="x2:Q", y2="y2:Q", **on),
         ball(moment(STEPPING, x=at, y="now.batch_loss")).encode(**on),
         legend([("profile", MODEL, "line"), ("this batch", BATCH, "dashes"), ("its tangent", BALL, "line")]),

@@ -21,6 +21,7 @@ class Look:
     y_name: str = "y"
     held_out: bool = False
     standardised: bool = False
+    is_bowl: bool = False
 
     @classmethod
     def of(cls, run: Run, as_it_happens: bool = False, draggable: bool = False, solid: bool = False) -> "Look":
@@ -35,7 +36,8 @@ class Look:
         if not isinstance(run, Fit):
             return cls(*common)
         data, objective = run.data, run.objective
-        return cls(*common, objective.model, data.x_name, data.y_name, bool(run.test), bool(objective.scaling))
+        facts = bool(run.test), bool(objective.scaling), bool(objective.theory and objective.theory.is_bowl)
+        return cls(*common, objective.model, data.x_name, data.y_name, *facts)
 
     @property
     def titles(self) -> list[str]:

@@ -49,6 +49,14 @@ def date_label(first_day: object, span: object) -> str:
     return f"utcFormat(({first_day} + datum.value) * 864e5, {span} > 4 ? '%Y-%m-%d' : '%b %d %H:%M')"
 
 
+class Axes(dict[str, Any]):
+    """Encodings for the columns x and y. One empty layer carries their scales and axes, for all the others."""
+
+    def __init__(self, x: alt.X, y: alt.Y) -> None:
+        super().__init__(x="x:Q", y="y:Q")
+        self.layer: alt.Chart = rows(x="[]", y="[]").mark_point().encode(x=x, y=y)
+
+
 def axes(
     x_title: str,
     x_domain: str,
@@ -57,8 +65,8 @@ def axes(
     x_type: str = "linear",
     y_type: str = "linear",
     dated: bool = False,
-) -> dict[str, Any]:
-    """Encodings for the columns x and y. If `dated`, x counts days from the scene's first day, when it has one."""
+) -> Axes:
+    """The domains are expressions. If `dated`, x counts days from the scene's first day, when it has one."""
 
     def scale(domain: str, kind: Any) -> alt.Scale:
         return alt.Scale(domain=alt.ExprRef(f"{domain} || [1, 2]"), nice=False, type=kind)
@@ -79,12 +87,11 @@ def axes(
             titleLimit=alt.ExprRef("width + 40" if extent < 30 else "height + 70"),
         )
 
-    return {
-        "x": alt.X(
-            "x:Q", title=x_title, scale=scale(x_domain, x_type), axis=axis(20, 12 if x_type == "sqrt" else 5, dated)
-        ),
-        "y": alt.Y("y:Q", title=y_title, scale=scale(y_domain, y_type), axis=axis(44)),
-    }
+    across = axis(20, 12 if x_type == "sqrt" else 5, dated)
+    return Axes(
+        alt.X("x:Q", title=x_title, scale=scale(x_domain, x_type), axis=across),
+        alt.Y("y:Q", title=y_title, scale=scale(y_domain, y_type), axis=axis(44)),
+    )
 
 
 def ball(table: alt.Chart, size: int = 110, opacity: Any = 1, clip: bool = False) -> alt.Chart:

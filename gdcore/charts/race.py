@@ -31,7 +31,9 @@ def race_charts(look: Look, axis: str) -> dict[str, alt.LayerChart]:
         charts = {"race_surface": on_surface(look, about, [], *at("p0", "p1", ground(look)), below=46)}
     on_loss = loss_axes(look, f"{AXES[axis]} (stretched near zero)", "fixed.spent_domain", "sqrt")
     about = f"Each run's loss on all rows against {AXES[axis]}."
-    return charts | {"race_loss": figure("The loss over time", about, TALL, *at("spent", "loss", on_loss), below=46)}
+    return charts | {
+        "race_loss": figure("The loss over time", about, TALL, on_loss.layer, *at("spent", "loss", on_loss), below=46)
+    }
 
 
 def _racers(lines: alt.Chart, balls: alt.Chart, on: dict[str, Any]) -> list[alt.Chart]:

@@ -16,7 +16,7 @@ from gdcore.run import Fit, Run
 MAX_POINTS = 500  # rows drawn in a chart
 MAX_HIGHLIGHTED = 20  # of a batch, when the rows are too many to draw
 MAX_PATH = 240
-NO_ROW = 2**16 - 1
+NO_ROW = 0  # so the pool's first entry is not a row
 Scene = dict[str, Any]
 
 
@@ -89,9 +89,10 @@ def data_scene(run: Fit, dealt: list[Batch]) -> tuple[Scene, NDArray[np.uint16]]
     batches = [everything if rows is None else rows[:most] for rows in dealt]
     batches.append(everything if run.epoch_batches[-1] == 1 else everything[:0])
     pool, places = np.unique(np.concatenate(batches), return_inverse=True)
+    pool = np.append(0, pool)
     lengths = np.array([len(batch) for batch in batches])
     highlighted = np.full((len(batches), max(1, lengths.max())), NO_ROW, np.uint16)
-    highlighted[np.arange(highlighted.shape[1]) < lengths[:, None]] = places
+    highlighted[np.arange(highlighted.shape[1]) < lengths[:, None]] = places + 1
 
     x_domain = list(data.x_range or padded(x[drawn]))
     model = run.objective.model

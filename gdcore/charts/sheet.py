@@ -3,6 +3,7 @@
 import re
 import string
 from collections import ChainMap
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,9 @@ def in_words(equation: str) -> str:
 def renamed(equation: str, ending: object) -> str:
     """For the quantities of one parameter."""
     return QUANTITY.sub(lambda name: f"[{name[1]}{ending}]", equation)
+
+
+_parsed = lru_cache(maxsize=256)(Formula)
 
 
 class Sheet:
@@ -65,23 +69,36 @@ class Sheet:
     def _digits_needed(self, equation: str, result: Array, digits: int) -> NDArray[Any]:
         letters = dict(zip(dict.fromkeys(QUANTITY.findall(equation)), string.ascii_lowercase, strict=False))
         text = QUANTITY.sub(lambda name: f"({letters[name[1]]})", equation)
-        formula = Formula(text.replace("²", "^2").replace("√", "sqrt"))
-        operands, shown = np.array([self.numbers[name] for name in letters], float), _printed(result, digits)
+        formula = _parsed(text.replace("²", "^2").replace("√", "sqrt"))
+        operands, shown = (
+            np.array([self.numbers[name] for name in letters], float),
+            _printed(result, digits, _sizes(result)),
+        )
+        half = 0.4999999 / _scale(digits, _sizes(shown * (1 - 1e-9)))  # of its last digit; a tie can go either way
 
         needed, unsettled = np.full(len(result), MOST_DIGITS, np.uint8), np.arange(len(result))
+        sizes = _sizes(operands)
         for tried in range(4, MOST_DIGITS):
-            got = formula.loss(_printed(operands[:, unsettled], tried))
-            nudged = _printed(np.outer([1 - 1e-12, 1 + 1e-12], got), digits)  # a half can be rounded either way
-            agrees = (nudged == shown[unsettled]).all(axis=0)
+            got = formula.loss(_printed(operands[:, unsettled], tried, sizes[:, unsettled]))
+            agrees = np.abs(got - shown[unsettled]) < half[unsettled]
             needed[unsettled[agrees]], unsettled = tried, unsettled[~agrees]
             if not len(unsettled):
                 break
         return needed
 
 
-def _printed(values: Array, digits: int) -> Array:
-    """As the player rounds them: to that many digits, but never within the whole part of an ordinary number."""
-    size = np.floor(np.log10(np.abs(values).clip(min=1e-280)))
-    scale = 10.0 ** np.where(size < 7, np.maximum(digits - 1 - size, 0), digits - 1 - size)
-    printed: Array = np.sign(values) * np.floor(np.abs(values) * scale + 0.5) / scale
+def _sizes(values: Array) -> Array:
+    """The power of ten of each one's first digit."""
+    sizes: Array = np.floor(np.log10(np.abs(values).clip(min=1e-280)))
+    return sizes
+
+
+def _scale(digits: int, sizes: Array) -> Array:
+    """As the player rounds: to that many digits, but never within the whole part of an ordinary number."""
+    return 10.0 ** np.where(sizes < 7, np.maximum(digits - 1 - sizes, 0), digits - 1 - sizes)
+
+
+def _printed(values: Array, digits: int, sizes: Array) -> Array:
+    scale = _scale(digits, sizes)
+    printed: Array = np.copysign(np.floor(np.abs(values) * scale + 0.5) / scale, values)
     return printed

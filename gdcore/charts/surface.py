@@ -6,7 +6,7 @@ import altair as alt
 
 from gdcore.charts.colours import BALL, BATCH, BEST, INK, MODEL, MUTED, SURFACE
 from gdcore.charts.look import Look
-from gdcore.charts.marks import STEPPING, TALL, Key, axes, ball, figure, legend, moment, number_label, rows
+from gdcore.charts.marks import STEPPING, TALL, Axes, Key, axes, ball, figure, legend, moment, number_label, rows
 
 SCALE_ROOM = 60  # for the colour scale
 ARROW = "M-.04,-.22V-.7H-.16L0,-1L.16,-.7H.04V-.22Z"  # points up, from just outside the ball
@@ -23,7 +23,7 @@ def _middle(name: str) -> str:
     return f"lerp(fixed.{name} || [1, 2], 0.5)"
 
 
-def ground(look: Look) -> dict[str, Any]:
+def ground(look: Look) -> Axes:
     """Encodings for places on the surface."""
     if len(look.names) == 1:
         return axes(look.titles[0], "fixed.domain0", "loss", "fixed.domain1")
@@ -51,6 +51,7 @@ def on_surface(look: Look, description: str, key: Key, *layers: alt.Chart, below
         f"The loss for each {look.names[0]}" if is_curve else "The loss surface",
         description,
         TALL,
+        on.layer,
         *under,
         _cross(best).encode(**on),
         *layers,

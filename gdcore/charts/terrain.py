@@ -78,8 +78,8 @@ def _picture(landscape: Landscape, view: View, cover: View) -> tuple[str, Bands,
     shift = lowest - (highest - lowest) / 30 if lowest < 0 and landscape.can_be_negative else 0
     high = max(highest - shift, 1e-300)
     bands = shift, min(max(lowest - shift, high / 300), high / 1.001), high
-    coarse = grid[np.ix_(spread(shape[1], 56), spread(shape[0], 90))].clip(-1e38, 1e38).astype(np.float32)
-    return _bands(grid, bands, (720, 450)), bands, coarse
+    coarse = grid[np.ix_(spread(shape[1], 40), spread(shape[0], 64))].clip(-1e38, 1e38).astype(np.float32)
+    return _bands(grid, bands, (600, 375)), bands, coarse
 
 
 def _within(values: Array, ends: tuple[float, float]) -> Indices:

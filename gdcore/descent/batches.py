@@ -1,7 +1,7 @@
 """Dealing rows into batches."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,7 +25,12 @@ def deal(rows: int, counts: Iterable[int], seed: int) -> Iterator[list[Batch]]:
             yield [None]
         else:
             order = random.permutation(rows)
-            yield [order[start:end] for start, end in pairwise([k * rows // count for k in range(count + 1)])]
+            yield [order[share] for share in _shares(rows, count)]
+
+
+@lru_cache(maxsize=8)
+def _shares(rows: int, count: int) -> list[slice]:
+    return [slice(k * rows // count, (k + 1) * rows // count) for k in range(count)]
 
 
 def replay(partitions: ArrayLike, rows: int) -> list[list[Batch]]:

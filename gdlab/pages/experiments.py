@@ -1,35 +1,44 @@
-"""Experiments: predict, watch, then learn the answer."""
+"""Experiments: predict, watch, then learn the answer. And challenges, which can be handed in."""
 
 import streamlit as st
 
-from gdlab.experiments import Experiment, experiments
-from gdlab.setups import Sample
+from gdcore.errors import InputError
+from gdlab.course.experiments import Experiment
+from gdlab.course.files import Course, course
 from gdlab.state.address import Reader, one_of
-from gdlab.state.network_address import write_network
 from gdlab.state.visit import visit
-from gdlab.subjects import write_settings
 from gdlab.views import comparison, sidebar
+from gdlab.views.challenge import show_challenge
 from gdlab.views.controls import shown
 from gdlab.views.shell import open_page
+from gdlab.views.text import literal
 
 
-def go(number: int) -> None:
-    st.query_params["experiment"] = str(number)
+def go(entry: int | str) -> None:
+    """To an experiment's number, or a challenge's name."""
+    visit().show({"experiment" if isinstance(entry, int) else "challenge": str(entry)})
 
 
-def choose(known: dict[int, Experiment]) -> int:
-    def label(number: int) -> str:
-        return f"{number}. {known[number].title}{' ✓' * (number in done)}"
+def choose(known: Course, read: Reader) -> int | str:
+    def label(entry: int | str) -> str:
+        if isinstance(entry, str):
+            return f"Challenge: {known.challenges[entry].title}"
+        return f"{entry}. {known.experiments[entry].title}{' ✓' * (entry in done)}"
 
-    read, numbers = Reader(st.query_params), list(known)
-    number = visit().experiment = int(read.get("experiment", one_of(map(str, numbers)), visit().experiment))
+    entries: list[int | str] = [*known.experiments, *known.challenges]
+    entry = read.get("experiment", lambda text: int(one_of(map(str, known.experiments))(text)), visit().experiment)
+    entry = read.get("challenge", one_of(known.challenges), entry)
+    visit().experiment = entry if entry in entries else 0
     sidebar.show_notes(read)
-    done, following = [k for k in numbers if k in visit().answered], numbers[numbers.index(number) + 1 :]
+    done = [number for number in known.experiments if number in visit().answered]
+    following = entries[entries.index(visit().experiment) + 1 :]
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        title = f"Experiment ({len(done)} of {len(known)} done)"
-        st.selectbox(title, numbers, format_func=label, width=270, **shown(f"experiment {done}", number, go))
+        title = f"Experiment ({len(done)} of {len(known.experiments)} done)"
+        st.selectbox(
+            title, entries, format_func=label, width=270, **shown(f"experiment {done}", visit().experiment, go)
+        )
         st.button("Next", disabled=not following, on_click=go, args=following[:1])
-    return number
+    return visit().experiment
 
 
 def forget(number: int) -> None:
@@ -44,12 +53,9 @@ def show_answer(experiment: Experiment, number: int, prediction: str) -> None:
         st.info(f"**Not quite. The answer is “{' '.join(right)}”.** {experiment.explain()}")
     with st.container(horizontal=True):
         st.button("Try again", icon=":material/restart_alt:", on_click=forget, args=(number,))
-        for title in experiment.runs:
+        for title, linked in experiment.linked.items():
             if st.button(f"Open “{title}”", help="With all its charts and settings."):
-                source, settings = experiment.setup(title)
-                if isinstance(source, Sample):
-                    open_page("network", write_network(source, settings))
-                open_page("front", write_settings(source, settings))
+                open_page(*linked.place)
         comparison.offer_file(experiment)
 
 
@@ -75,10 +81,22 @@ def show_experiment(experiment: Experiment, number: int) -> None:
         show_answer(experiment, number, str(made))
 
 
-st.title("Experiments")
-st.container(key="intro").markdown(
-    "Say what you think will happen, then watch it. Being wrong is a quick way to learn."
-)
-chosen = choose(experiments())
-visit().show({"experiment": str(chosen)})
-show_experiment(experiments()[chosen], chosen)
+def main() -> None:
+    st.title("Experiments")
+    st.container(key="intro").markdown(
+        "Say what you think will happen, then watch it. The challenges at the end are homework."
+    )
+    try:
+        known = course()
+    except InputError as error:
+        st.error(literal(str(error)))
+        return
+    read = Reader(st.query_params)
+    if isinstance(entry := choose(known, read), str):
+        show_challenge(known.challenges[entry], read.address)
+    else:
+        go(entry)
+        show_experiment(known.experiments[entry], entry)
+
+
+main()

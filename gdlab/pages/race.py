@@ -136,7 +136,7 @@ def main() -> None:
     shared = sidebar.choose_settings(lesson, without=("rate", "batch", "optimizer"), extras=race_address)
     racers, axis = read_racers(Reader(visit().address), lesson, shared), visit().address["axis"]
 
-    solid = controls.three_d(len(shared.start))
+    solid = controls.is_three_d()
 
     def compute() -> tuple[dict[str, Run], str, Show]:
         runs, note = race(lesson, racers)
@@ -148,7 +148,7 @@ def main() -> None:
 
     entrants = lesson, tuple(racers.items())
     with playback.slow_work("Racing", lesson.rows > 5000):
-        runs, note, show = visit().remember("playback", (entrants, axis, solid), compute)
+        runs, note, show = visit().remember("playback", (entrants, axis, solid), compute, lesson.is_built_in)
     with st.container():
         if note:
             st.warning(note, icon=":material/timer:")

@@ -77,6 +77,7 @@ def show_map(subject: Subject, settings: Any, of: str, cells: list[Cell], measur
         "sweep chart",
         (subject, settings, of, measure),
         lambda: sweep_chart(cells, measure, limit, of, subject.rows).to_dict(validate=False),
+        subject.is_built_in,
     )
     picked = st.vega_lite_chart(spec=spec, width="stretch", on_select="rerun")["selection"]
     by_place = {(cell.rate, cell.level): cell for cell in cells}
@@ -102,7 +103,9 @@ def show_noise(lesson: Lesson, settings: Any) -> None:
         noise = {size: gradient_noise(objective, start, size, settings.seed) for size in batch_sizes(lesson.rows)}
         return noise_chart(noise).to_dict(validate=False)
 
-    st.vega_lite_chart(spec=visit().remember("noise chart", (lesson, settings), chart), width="stretch")
+    st.vega_lite_chart(
+        spec=visit().remember("noise chart", (lesson, settings), chart, lesson.is_built_in), width="stretch"
+    )
     st.caption(
         "A batch only estimates the gradient of all rows. Four times the rows about halves its error, and with all "
         "rows the error is zero. Measured at the start, on 200 batches of each size."
@@ -114,7 +117,7 @@ def main() -> None:
     st.container(key="intro").markdown("Each cell is a whole run, at its own learning rate. Pick one to watch it.")
     subject = sidebar.choose_lesson(usual="Line")
     against = Reader(visit().address).get("against", one_of(AGAINST), "batch") if subject.rows > 1 else "momentum"
-    of, without = AGAINST[against], ("rate", against) + ("optimizer",) * (against == "momentum")
+    of, without = AGAINST[against], ("rate", "view", against) + ("optimizer",) * (against == "momentum")
     chosen = sidebar.choose_settings(subject, without)
     if subject.rows > MAX_ROWS:
         st.info(
@@ -123,7 +126,9 @@ def main() -> None:
         return
     settings, most = shared_by_all(subject, chosen, of)
     with playback.slow_work("Making the runs"):
-        used, cells = visit().remember("sweep", (subject, settings, of), lambda: swept(subject, settings, of))
+        used, cells = visit().remember(
+            "sweep", (subject, settings, of), lambda: swept(subject, settings, of), subject.is_built_in
+        )
 
     measures = list(MEASURES) if any(cell.steps is not None for cell in cells) else ["loss"]
     measure = Reader(visit().address).get("colour", one_of(measures), "loss")

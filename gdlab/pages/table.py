@@ -18,6 +18,7 @@ from gdlab.state.visit import visit
 from gdlab.tables import fit_settings, selected
 from gdlab.views import playback, result, sidebar
 from gdlab.views.controls import bound, shown
+from gdlab.views.live import Live
 from gdlab.views.shell import open_page
 from gdlab.views.table import reading, results, source
 from gdlab.views.table.reading import NEW_COLUMNS, NEW_DATA, X_KEYS
@@ -107,9 +108,11 @@ def watch_descent(lesson: Lesson) -> None:
 def show_fit(lesson: Lesson, selection: Selection) -> None:
     offer_swap(selection)
     if lesson.is_playable:
+        live = Live[playback.Playback]()
         played = playback.playback_of(lesson, sidebar.choose_settings(lesson))
-        playback.show(played, result.show_trouble)
-        result.show_result(played)
+        playback.show(played, live, result.show_trouble)
+        result.show_result(played, live)
+        live.draw(played)
         fit = cast(Fit, played.run)
         results.show_coefficients(fit, lesson.test)
     else:

@@ -19,6 +19,7 @@ INTERVAL = 30  # seconds
 def start() -> None:
     """Tidy up now and then, in place of Streamlit's collection after every rerun."""
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own keeps what tables have freed
+    gc.set_threshold(100_000)  # a run makes thousands of small objects, and Python would search them all for cycles
     threading.Thread(target=_tidy_for_ever, name="housekeeping", daemon=True).start()
 
 

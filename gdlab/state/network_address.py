@@ -61,8 +61,10 @@ def read_network(read: Reader, sample: Sample) -> FitSettings:
     usual, (data, _) = _usual(sample.name), sample.parts
     read.note_unknown(KEYS)
     model = read.get("model", one_of([usual_model(data)], OTHER_NAMES), usual_model(data))
-    sines = read.get("sines", on_or_off, False) and can_add_sines(sample)
-    degree = read.get("degree", within(Range("degree", 1, highest_degree(sample, sines), whole=True)), 1)
+    sines = read.get("sines", on_or_off, usual.get("sines", False)) and can_add_sines(sample)
+    degree = read.get(
+        "degree", within(Range("degree", 1, highest_degree(sample, sines), whole=True)), usual.get("degree", 1)
+    )
     inputs = len(Terms.of(data, degree, sines))
     chosen = FitSettings(
         model,
@@ -96,7 +98,7 @@ def write_network(sample: Sample, settings: FitSettings) -> Address:
     values |= {"seed": settings.seed, "start": settings.draw or "zeros"}
     rare = {
         "momentum": settings.momentum is not None and as_text(settings.momentum),
-        "sines": settings.sines and "on",
+        "sines": settings.sines != _usual(sample.name).get("sines", False) and ("on" if settings.sines else "off"),
         "off": ",".join(str(k + 1) for k in settings.without),
         "loss": settings.loss != next(iter(MODELS[settings.model].losses)) and settings.loss,
         "standardise": not settings.standardise and "off",

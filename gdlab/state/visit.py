@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from gdlab.server.sharing import shared
 from gdlab.state.address import Address, as_text
 from gdlab.state.belongings import Belongings
 
@@ -27,18 +28,21 @@ class Visit:
     camera: str | None = None  # the one place where it is on
     last_removal: float = 0
     table_error: str = ""  # why the last table could not be read
+    has_notes: bool = False  # about a bad link, on the page as it was last drawn in full
     is_presenting: bool = False
     has_chosen: bool = False  # any setting of the lessons, by a control or by a link
-    experiment: int = 0
+    experiment: int | str = 0  # its number, or a challenge's name
+    student: str = ""
+    attempts: dict[str, Address] = field(default_factory=dict)  # by challenge
     predictions: dict[int, str] = field(default_factory=dict)  # by experiment, while its answer is still hidden
     answered: dict[int, str] = field(default_factory=dict)  # the predictions whose answers have been shown
     revealed_race: object = None
     remembered: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
 
-    def remember(self, slot: str, key: Hashable, compute: Callable[[], T]) -> T:
+    def remember(self, slot: str, key: Hashable, compute: Callable[[], T], is_built_in: bool = False) -> T:
         """Compute once for as long as `key` stays the same. Each slot holds one value."""
         if slot not in self.remembered or self.remembered[slot][0] != key:
-            self.remembered[slot] = key, compute()
+            self.remembered[slot] = key, shared((slot, key), compute) if is_built_in else compute()
         value: T = self.remembered[slot][1]
         return value
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from html import escape
+from itertools import product, zip_longest
 from typing import Any, cast
 
 import streamlit as st
@@ -18,7 +19,7 @@ from gdcore.charts.show import Show
 from gdcore.charts.shows import network_specs, surface_specs
 from gdcore.charts.specs import Spec, of_part
 from gdcore.run import Fit
-from gdlab.experiments import Experiment
+from gdlab.course.experiments import Experiment
 from gdlab.setups import Sample
 from gdlab.subjects import Subject
 from gdlab.views import playback, player
@@ -45,9 +46,9 @@ def offer_file(experiment: Experiment) -> None:
     player.offer_file(lambda: _show_of(experiment))
 
 
-@cache
+@lru_cache(maxsize=32)
 def _show_of(experiment: Experiment) -> Show:
-    runs = [experiment.run(title) for title in experiment.runs]
+    runs = [(linked.source, linked.run) for linked in experiment.linked.values()]
     parts = [
         _network(cast(Fit, run), k) if isinstance(source, Sample) else _lesson(source, run, k, experiment.charts)
         for k, (source, run) in enumerate(runs)
@@ -61,11 +62,13 @@ def _show_of(experiment: Experiment) -> Show:
     lines = "".join(
         status([f"<b>{escape(title)}</b>", *part.status]) for title, part in zip(titles, parts, strict=True)
     )
-    specs = {
-        f"{name}-{k}": of_part(part.specs[name], k, titles[k])
-        for names in zip(*(part.specs for part in parts), strict=True)
-        for k, (name, part) in enumerate(zip(names, parts, strict=True))
-    }
+    in_turn = (
+        pair
+        for pairs in zip_longest(*(product([k], part.specs) for k, part in enumerate(parts)))
+        for pair in pairs
+        if pair
+    )
+    specs = {f"{name}-{k}": of_part(parts[k].specs[name], k, titles[k]) for k, name in in_turn}
     return Show(pack(together([part.animation for part in parts]), SECONDS), lines, specs)
 
 

@@ -1,6 +1,8 @@
 """Widgets whose value lives in the address: each shows it, and writes a change back."""
 
+import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -8,12 +10,18 @@ import streamlit as st
 
 from gdcore.analysis.sweep import MOMENTA, round_numbers
 from gdcore.analysis.wording import batch_sizes_in_use, counted, number, rounded
+from gdcore.data.dataset import Dataset
 from gdcore.descent.optimizers import OPTIMIZERS
 from gdcore.descent.schedules import SCHEDULES
 from gdcore.descent.settings import RATE, SEED, Settings
 from gdcore.models.catalogue import Model
+from gdcore.models.fitting import FitSettings
+from gdcore.models.terms import Terms
 from gdlab.state.address import EPOCHS, USUAL_MOMENTUM
 from gdlab.state.visit import visit
+from gdlab.views.text import literal
+
+Change = Callable[[str], object]
 
 
 def bound(key: str, value: object, resets: tuple[str, ...] = (), text: Callable[[Any], object] = lambda v: v) -> Any:
@@ -21,7 +29,7 @@ def bound(key: str, value: object, resets: tuple[str, ...] = (), text: Callable[
     return shown(key, value, lambda new: visit().change(key, text(new), resets))
 
 
-def shown(key: str, value: object, on_change: Callable[[Any], None]) -> Any:
+def shown(key: str, value: object, on_change: Callable[[Any], object]) -> Any:
     """Keyword arguments that make a widget show `value`, and report a new one."""
     st.session_state[key] = value  # even if unchanged: a new page or new limits would show the widget's default
     return {"key": key, "on_change": lambda: on_change(st.session_state.get(key, value))}
@@ -89,13 +97,28 @@ def pace(settings: Settings, without: tuple[str, ...] = ()) -> None:
     )
 
 
-def three_d(parameters: int) -> bool:
-    """Whether the surface is to be drawn so."""
-    is_on = visit().address.get("view", "").lower() == "3d" and parameters == 2
-    if parameters == 2:
-        about = "Drag the surface to turn it, or hold Shift and press the arrows."
-        st.sidebar.toggle("Surface in 3D", help=about, **bound("view", is_on, text=lambda on: "3d" if on else "2d"))
-    return is_on
+def inputs_in_use(data: Dataset, settings: FitSettings, off: str, use: Change) -> None:
+    """`off` lists those that are not, as a link does."""
+    names = Terms.of(data, settings.degree, settings.sines).names(typeset=True)
+    numbers = [str(k + 1) for k in range(len(names))]
+
+    def change(on: list[str]) -> None:
+        if on:
+            use(",".join(k for k in numbers if k not in on))
+
+    widget = shown(f"inputs {names}", [k for k in numbers if k not in re.findall(r"\d+", off)], change)
+    st.pills(
+        "Inputs in use", numbers, selection_mode="multi", format_func=lambda k: literal(names[int(k) - 1]), **widget
+    )
+
+
+def is_three_d() -> bool:
+    return visit().address.get("view", "").lower() == "3d"
+
+
+def three_d() -> None:
+    about = "Drag the surface to turn it, or hold Shift and press the arrows."
+    st.toggle("Surface in 3D", help=about, **bound("view", is_three_d(), text=lambda on: "3d" if on else "2d"))
 
 
 def seed(value: int, about: str) -> None:
@@ -104,10 +127,12 @@ def seed(value: int, about: str) -> None:
     )
 
 
+@lru_cache(maxsize=1024)
 def rate_text(rate: float) -> str:
     return number(rate, 10)
 
 
+@lru_cache(maxsize=256)
 def rate_options(rate: float, stable: float) -> list[float]:
     """Round rates on a log scale, from far below the stable one to far above it, and the one in use."""
     low, high = max(RATE.low, min(1e-5, stable / 1e4)), min(RATE.high, stable * 1200)

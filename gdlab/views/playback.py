@@ -1,11 +1,14 @@
 """One run on the page: the player, the linked charts and the step's arithmetic."""
 
+import io
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import cache
+from typing import Any, cast
 
 import streamlit as st
+from PIL import Image
 
 from gdcore.analysis.wording import counted
 from gdcore.charts.animation import MAX_FRAMES, animate
@@ -18,9 +21,11 @@ from gdcore.charts.why import why_sheet
 from gdcore.run import Fit, Run
 from gdlab.lessons import Lesson
 from gdlab.server.budget import taking_turns
+from gdlab.state.address import PAGE_KEYS, Reader
 from gdlab.state.visit import visit
-from gdlab.subjects import Subject, start_keys, within_budget
+from gdlab.subjects import OFTEN_CHANGED, Subject, read_settings, start_keys, within_budget, write_settings
 from gdlab.views import controls, player, terrain
+from gdlab.views.live import Live
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +33,7 @@ class Playback:
     """A run, ready to be played."""
 
     subject: Subject
+    asked: Any  # the settings, before any limit
     run: Run
     show: Show
     note: str  # if it had to be cut short
@@ -41,11 +47,23 @@ def playback_of(subject: Subject, settings: Any) -> Playback:
         show = surface_show(
             run, subject.landscape(settings), subject.home_for(settings), sum_name, solid, draggable=True
         )
-        return Playback(subject, run, replace(show, marks=picture_marks(subject)), note)
+        return Playback(subject, settings, run, replace(show, marks=picture_marks(subject)), note)
 
-    solid = controls.three_d(len(settings.start))
-    with slow_work("Descending", subject.rows > 20_000):
-        return visit().remember("playback", (subject, settings, solid), compute)
+    solid = controls.is_three_d()
+    with slow_work("Descending") if subject.rows > 20_000 else nullcontext():
+        return visit().remember("playback", (subject, settings, solid), compute, subject.is_built_in)
+
+
+def after_a_change(before: Playback) -> Playback | None:
+    """The run that the address now holds, if the parts of the page that are not live still suit it."""
+    subject, read = before.subject, Reader(visit().address)
+    settings = read_settings(read, subject)
+    as_before = replace(settings, **{name: getattr(before.asked, name) for name in OFTEN_CHANGED})
+    if read.notes or visit().has_notes or as_before != before.asked or bool(settings.rate) != bool(before.asked.rate):
+        return None
+    visit().publish(write_settings(subject, settings) | {k: text for k, text in read.address.items() if k in PAGE_KEYS})
+    played = playback_of(subject, settings)
+    return played if played.show.specs is before.show.specs else None
 
 
 def slow_work(doing: str, is_slow: bool = True) -> Any:
@@ -54,24 +72,43 @@ def slow_work(doing: str, is_slow: bool = True) -> Any:
     return place.spinner(f"{doing}…", show_time=True) if is_slow else nullcontext()
 
 
-def show(played: Playback, beside: Callable[[Playback], None], photo_marks: Sequence[tuple[int, float]] = ()) -> None:
+def show(
+    first: Playback,
+    live: Live[Playback],
+    beside: Callable[[Playback], None],
+    photo_marks: Sequence[tuple[int, float]] = (),
+) -> None:
     """`beside` draws what belongs under the first charts. `photo_marks` are uploads' numbers and green fractions."""
-    run, subject, specs = played.run, played.subject, played.show.specs
-    with st.container():
+
+    def note(played: Playback) -> None:
         if played.note:
             st.warning(played.note, icon=":material/timer:")
-    marked = replace(played.show, marks=played.show.marks | _upload_marks(photo_marks))
-    player.player(marked, start_at(start_keys(subject, run)))
+        else:
+            st.empty()
 
-    first = list(specs)[: 3 if visit().is_presenting else 2]
-    side_by_side(specs, *first, tall=True)
-    places = st.container(), st.container()
-    trouble, sums = reversed(places) if visit().is_presenting else places
-    with trouble:
-        beside(played)
-    with sums:
-        if played.show.sums:
-            player.readout(played.show.sums)
+    def controls(played: Playback) -> None:
+        marked = replace(played.show, marks=played.show.marks | _upload_marks(photo_marks))
+        player.player(marked, start_at(start_keys(played.subject, played.run)))
+
+    def words(played: Playback) -> None:
+        places = st.container(), st.container()
+        trouble, sums = reversed(places) if visit().is_presenting else places
+        with trouble:
+            beside(played)
+        with sums:
+            player.readout(cast(Packed, played.show.sums))
+        _explain(played)
+
+    specs, count = first.show.specs, 3 if visit().is_presenting else 2
+    live.add(note, key="note-place")
+    live.add(controls, key="player-place")
+    side_by_side(specs, *list(specs)[:count], tall=True)
+    live.add(words)
+    side_by_side(specs, *list(specs)[count:])
+
+
+def _explain(played: Playback) -> None:
+    run, subject = played.run, played.subject
     if not (isinstance(run, Fit) and isinstance(subject, Lesson)):
         st.caption(terrain.reading_guide(run))
         return
@@ -79,9 +116,7 @@ def show(played: Playback, beside: Callable[[Playback], None], photo_marks: Sequ
     if why.open:
         with why:
             player.readout(visit().remember("why", played, lambda: _why(subject, run)), key="why-sheet")
-    st.caption(_reading_guide(run, subject.hint))
-    side_by_side(specs, *list(specs)[len(first) :])
-    st.caption(_footnotes(run))
+    st.caption(f"{_reading_guide(run, subject.hint)} {_footnotes(run)}")
 
 
 def start_at(names: Sequence[str]) -> Callable[[list[float]], None]:
@@ -98,7 +133,14 @@ def picture_marks(subject: Subject) -> Scene:
     if not (isinstance(subject, Lesson) and subject.pictures):
         return {}
     places = {"picture_x": subject.data.x[:, 0].tolist(), "picture_y": subject.data.y.tolist()}
-    return {"pictures": list(map(data_url, subject.pictures)), **places}
+    return {"pictures": list(map(_small, subject.pictures)), **places}
+
+
+@cache
+def _small(picture: bytes) -> str:
+    """It travels with every run."""
+    Image.open(io.BytesIO(picture)).convert("RGB").resize((96, 96)).save(file := io.BytesIO(), "JPEG", quality=85)
+    return data_url(file.getvalue())
 
 
 def _upload_marks(photo_marks: Sequence[tuple[int, float]]) -> Scene:
@@ -126,7 +168,7 @@ def _reading_guide(run: Fit, hint: str) -> str:
 
 
 def _footnotes(run: Fit) -> str:
-    text = "The gradient is the tilt of the *tangent*, the line that touches this batch's loss. "
+    text = "In the charts, the gradient is the tilt of the *tangent*, the line that touches this batch's loss. "
     if len(run.names) == 2:
         text += "The *profile* is the lowest loss on all the data at each value of one parameter. "
     if len(run.data) > MAX_POINTS:

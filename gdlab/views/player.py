@@ -1,5 +1,6 @@
-"""The player, as a Streamlit component."""
+"""The player, as Streamlit components."""
 
+import json
 from collections.abc import Callable
 from typing import Any
 
@@ -7,6 +8,23 @@ import streamlit as st
 
 from gdcore.charts.player import SCRIPTS, Packed, source
 from gdcore.charts.show import Show
+
+# Streamlit sends a component's script again with each change of its data. So the player's script is a component with
+# no data, which a browser keeps, and the others only wait for it.
+READY = "const ready = (window.gdPlayer ??= {}); ready.promise ??= new Promise((done) => (ready.resolve = done));"
+STUB = """
+export default function (part) {
+  let stop, isLive = true;
+  ready.promise.then((mount) => isLive && (stop = mount(part)));
+  return () => { isLive = false; stop?.(); };
+}"""
+LIBRARY = """
+const made = (tag, fields) => Object.assign(document.createElement(tag), fields);
+export default () => ready.resolve((part) => {
+  if (!part.parentElement.querySelector(".root"))
+    part.parentElement.append(made("style", { textContent: %s }), made("div", { className: "root" }));
+  return mount(part);
+});"""
 
 
 def player(
@@ -22,10 +40,11 @@ def player(
             st.session_state["drops"] = st.session_state.get("drops", 0) + 1
             on_drag(point)
 
-    data = show.message(
-        autoplay=autoplay, draggable=bool(on_drag), drops=st.session_state.get("drops"), tellsEnd=bool(on_end)
-    )
-    with st.container(key="controls"):
+    drops = st.session_state.get("drops")
+    data = show.message(autoplay=autoplay, draggable=bool(on_drag), drops=drops, tellsEnd=bool(on_end))
+    script = source(*SCRIPTS) + READY + LIBRARY % json.dumps(source("player.css"))
+    with st.container(key="controls", gap=None):
+        st.components.v2.component("gd_library", js=script)(key="library")
         _mount()(key="player", data=data, on_dropped_change=dropped, on_ended_change=on_end or (lambda: None))
 
 
@@ -42,5 +61,4 @@ def offer_file(show: Callable[[], Show]) -> None:
 
 
 def _mount() -> Callable[..., Any]:
-    script = f"{source(*SCRIPTS)}\nexport default mount;"
-    return st.components.v2.component("gd_player", html="<div class='root'></div>", css=source("player.css"), js=script)
+    return st.components.v2.component("gd_player", js=READY + STUB)

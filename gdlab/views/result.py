@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from html import escape
+from typing import cast
 
 import streamlit as st
 
@@ -22,6 +23,7 @@ from gdlab.state.visit import visit
 from gdlab.subjects import train_as_linked, write_settings
 from gdlab.views import player
 from gdlab.views.downloads import csv_button
+from gdlab.views.live import Live
 from gdlab.views.playback import Playback, slow_work
 from gdlab.views.text import literal
 
@@ -51,27 +53,34 @@ def show_verdict(sentence: str, is_healthy: bool, cure: Callable[[], Address | N
         st.info(literal(f"Checked by running it. The cure changed {changes}."), icon=":material/healing:")
 
 
-def show_result(played: Playback) -> None:
+def show_result(first: Playback, live: Live[Playback]) -> None:
+    latest = [first]  # a download is made when it is asked for, from the run that is then on show
+
+    def outcome(played: Playback) -> None:
+        latest[0] = played
+        _show_outcome(played)
+
+    live.add(outcome)
+    numpy_script = (lambda: script(cast(Fit, latest[0].run))) if isinstance(first.run, Fit) else None
+    offer_downloads(lambda: latest[0].show, lambda: export.steps_csv(latest[0].run), numpy_script)
+
+
+def _show_outcome(played: Playback) -> None:
     run, subject = played.run, played.subject
     st.subheader(f"The result, after step {run.steps[-1]:,}")
-    with st.container():
-        if (diagnosis := diagnose(run)).is_healthy:
-            st.success(diagnosis.sentence)
+    if (diagnosis := diagnose(run)).is_healthy:
+        st.success(diagnosis.sentence)
     if isinstance(run, Fit) and isinstance(subject, Lesson):
         _show_fit(run, subject.sum_name)
     elif isinstance(subject, Terrain):
         place = ", ".join(f"{name} = {number(value, 6)}" for name, value in zip(run.names, run.params, strict=True))
         st.markdown(f"The ball ends at {place}, where {literal(subject.text)} is **{number(run.loss, 6)}**.")
-    offer_downloads(
-        lambda: played.show, lambda: export.steps_csv(run), partial(script, run) if isinstance(run, Fit) else None
-    )
 
 
 def _show_fit(run: Fit, sum_name: str) -> None:
     model, data, test, exact = run.objective.model, run.data, run.test, run.exact_params
-    with st.container():
-        if test and run.loss_on(test) > 2 * run.loss + 1e-9 * data.y.var():
-            st.warning("The held-out rows fit much worse than the training rows, so trust new predictions less.")
+    if test and run.loss_on(test) > 2 * run.loss + 1e-9 * data.y.var():
+        st.warning("The held-out rows fit much worse than the training rows, so trust new predictions less.")
     st.html(f"<pre class='formula'>{escape(formula(run))}</pre>")  # st.code would load 1.6 MB of script
 
     rows = {"Descent": [*run.params, run.loss]}

@@ -58,6 +58,7 @@ def run(front_page: Callable[[], None]) -> None:
     visit().enter(_section(chosen.url_path))
     with st.container(key="projector", horizontal=True):
         _projector(is_offered=chosen.url_path not in ("photos", "teach"))
+    visit().has_notes = False
     chosen.run()
 
 

@@ -20,6 +20,7 @@ from gdlab.subjects import Subject
 from gdlab.views import controls
 from gdlab.views import terrain as terrain_views
 from gdlab.views.controls import bound, shown, slider_range
+from gdlab.views.live import Live
 from gdlab.views.shell import page
 from gdlab.views.text import literal
 
@@ -70,8 +71,18 @@ def choose_lesson(usual: str = FRUITS) -> Subject:
     return lessons[name]
 
 
-def choose_settings(subject: Subject, without: tuple[str, ...] = (), extras: Extras | None = None) -> Any:
-    """`without` names the controls that a page sets in its own way."""
+def choose_settings(
+    subject: Subject, without: tuple[str, ...] = (), extras: Extras | None = None, live: Live[Any] | None = None
+) -> Any:
+    """`without` names the controls that a page sets in its own way. Those of `subjects.OFTEN_CHANGED` can be `live`."""
+
+    def often_changed(now: Any) -> None:
+        if isinstance(subject, Lesson):
+            _start(subject, now)
+            _descent(subject, now, without)
+        else:
+            terrain_views.main_controls(subject, now, without)
+
     read = Reader(visit().address)
     settings = subjects.read_settings(read, subject)
     own = {key: text for key, text in read.address.items() if key in PAGE_KEYS}
@@ -80,19 +91,24 @@ def choose_settings(subject: Subject, without: tuple[str, ...] = (), extras: Ext
     show_notes(read)
 
     with st.sidebar:
-        if isinstance(subject, Lesson):
-            _start(subject, settings)
-            _descent(subject, settings, without)
-            with st.expander("More settings", expanded=subject.name == OWN_TABLE):
-                _rare(subject, settings, without)
+        if live:
+            live.add(lambda played: often_changed(played.asked))
         else:
-            terrain_views.settings_controls(subject, settings, without)
+            often_changed(settings)
+        with st.expander("More settings", expanded=subject.name == OWN_TABLE):
+            if isinstance(subject, Lesson):
+                _rare(subject, settings, without)
+            else:
+                terrain_views.rare_controls(settings, without)
+        if "view" not in without and len(settings.start) == 2:
+            controls.three_d()
         fresh = {"data": subject.name, **subject.source}
         st.button("Reset the settings", icon=":material/restart_alt:", on_click=visit().go_to, args=(fresh,))
     return settings
 
 
 def show_notes(read: Reader) -> None:
+    visit().has_notes |= bool(read.notes)
     with st.container():  # always there, so that the charts below keep their place and are not built again
         for note in read.notes:
             st.warning(literal(note), icon=":material/link_off:")

@@ -48,7 +48,7 @@ def _mistake(text: str) -> InputError | None:
     return None
 
 
-def settings_controls(terrain: Terrain, settings: Settings, without: tuple[str, ...]) -> None:
+def main_controls(terrain: Terrain, settings: Settings, without: tuple[str, ...]) -> None:
     for name, key, value, ends in zip(
         terrain.formula.names, start_keys(terrain), settings.start or (), terrain.home, strict=True
     ):
@@ -58,14 +58,14 @@ def settings_controls(terrain: Terrain, settings: Settings, without: tuple[str, 
     if "rate" not in without:
         controls.rate(settings.rate or 1, stable=terrain.usual_rate(settings))
     controls.epochs(settings.epochs, label="Steps")
-    with st.expander("More settings"):
-        controls.pace(settings, without)
-        about = "Adds random error of this size to each gradient, as mini-batches do. It can shake the ball free."
-        noises = sorted({*NOISES, settings.noise})
-        st.select_slider(
-            "Noise on the gradient", noises, format_func=number, help=about, **bound("noise", settings.noise)
-        )
-        controls.seed(settings.seed, "Decides the noise.")
+
+
+def rare_controls(settings: Settings, without: tuple[str, ...]) -> None:
+    controls.pace(settings, without)
+    about = "Adds random error of this size to each gradient, as mini-batches do. It can shake the ball free."
+    noises = sorted({*NOISES, settings.noise})
+    st.select_slider("Noise on the gradient", noises, format_func=number, help=about, **bound("noise", settings.noise))
+    controls.seed(settings.seed, "Decides the noise.")
 
 
 def reading_guide(run: Run) -> str:

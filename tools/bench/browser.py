@@ -7,14 +7,27 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import psutil
 from playwright.sync_api import Page
 
 from tools import server
-from tools.bench import compare, inputs, report
+from tools.bench import compare, inputs, medians, report
+from tools.bench.release import serve_release
 
-BASELINE = Path(__file__).with_name("baseline_app.py")
+BARE = Path(__file__).with_name("bare_app.py")
 BALL = ".st-key-chart-surface .mark-symbol.role-mark path[fill='#e0402a']"
+
+RED = ".role-mark path[fill='#e0402a']"
+PLAYED = {  # a link, and a mark that moves in every frame
+    "line lesson": ("?data=Line", BALL),
+    "1,219 fruits": ("?data=All apples and bananas&epochs=100", BALL),
+    "six-run race": ("race?data=Line", ".st-key-chart-race_surface .mark-text.role-mark text"),
+    "in 3D": ("?data=Line&view=3d", f".st-key-chart-solid {RED}"),
+    "2-8-8-1 network": ("network?data=Spiral", f".st-key-chart-losses {RED}"),
+    "largest network": ("network?data=Spiral&hidden=8,8,8,8&degree=6&sines=on", f".st-key-chart-losses {RED}"),
+}
+NEW_MAP = """(before) => document.querySelector(".st-key-chart-learned image").href.baseVal !== before"""
 
 # From a key press on a slider until the surface's ball is painted elsewhere.
 SLIDER_TO_PAINT = """(ball) => { window.painted = new Promise((done) => {
@@ -28,12 +41,13 @@ SLIDER_TO_PAINT = """(ball) => { window.painted = new Promise((done) => {
   }, { once: true, capture: true });
 }); }"""
 # Screen refreshes a second in which the ball was drawn somewhere new.
-FRAME_RATE = """(ball) => new Promise((done) => {
+FRAME_RATE = """(scrubber, ball) => new Promise((done) => {
   let moves = 0, last, begun;
   const look = (now) => {
     const place = document.querySelector(ball).getAttribute("transform");
     [moves, last, begun] = [moves + (place !== last), place, begun ?? now];
-    now - begun < 3500 ? requestAnimationFrame(look) : done((moves - 1) / (now - begun) * 1000);
+    if (now - begun < 3500 && scrubber.value !== scrubber.max) requestAnimationFrame(look);
+    else done((moves - 1) / (now - begun) * 1000);
   };
   requestAnimationFrame(look);
 })"""
@@ -70,13 +84,13 @@ def playback(page: Page, url: str, ball: str) -> str:
     page.goto(url)
     page.wait_for_selector(ball)
     page.wait_for_timeout(2000)
-    page.get_by_label("Speed").select_option("240")  # more steps than the screen can show
+    page.get_by_label("Speed").select_option("60" if "network" in url else "240")  # at least one for each refresh
     sent.clear()
     rates = []
     for _ in range(3):
         page.get_by_role("slider", name="Step").fill("0")
         page.get_by_role("button", name="Play").click()
-        rates.append(f"{page.evaluate(FRAME_RATE, ball):.0f}")
+        rates.append(f"{page.get_by_role('slider', name='Step').evaluate(FRAME_RATE, ball):.0f}")
     return f"{', '.join(rates)} frames/s in three plays; {len(sent)} messages to the server"
 
 
@@ -109,6 +123,54 @@ def live_answers(page: Page, url: str) -> str:
     return f"{page.locator('.camera').evaluate(ANSWERS):.1f} answers/s"
 
 
+def spiral_to_paint(page: Page, url: str) -> float:
+    page.goto(f"{url}/network?data=Spiral")
+    page.get_by_text("Change the data").click()
+    picture, times = page.locator(".st-key-chart-learned image"), []
+    for seed in range(1, 8):
+        before = picture.evaluate("(image) => image.href.baseVal")
+        page.wait_for_timeout(1500)
+        page.get_by_role("spinbutton", name="Seed").fill(str(seed))
+        begun = time.perf_counter()
+        page.keyboard.press("Enter")
+        page.wait_for_function(NEW_MAP, arg=before)
+        times.append(time.perf_counter() - begun)
+    return statistics.median(times)
+
+
+def against_others(new_page: Callable[[], Page], url: str) -> None:
+    def first_paint(address: str, until: str) -> None:
+        page = new_page()
+        page.goto(address, wait_until="commit")
+        page.wait_for_selector(until, state="attached")
+
+    def open_sweep(address: str, seed: int) -> float:
+        page = new_page()
+        page.goto(f"{address}/?data=Line&seed={seed}")
+        page.wait_for_selector(BALL)
+        page.wait_for_timeout(1000)
+        begun = time.perf_counter()
+        page.get_by_role("link", name="Sweep").click()
+        page.wait_for_selector("text=stability limit")
+        return time.perf_counter() - begun
+
+    with server.serve(server.streamlit_run(BARE)) as (bare, _):
+        ours, least = medians(partial(first_paint, url, BALL), partial(first_paint, bare, ".mark-symbol path"))
+        report(
+            "first paint; a bare page with one chart",
+            f"{ours:.2f} s against {least:.2f} s: {ours / least:.2f}× (at most 1.3×)",
+        )
+    with serve_release() as (release, _):
+        both = url, release
+        turns = [[slider_to_paint(new_page(), address) for address in both] for _ in range(2)]
+        compare("slider to painted chart; release 0.1.0", np.mean(turns, axis=0).tolist())
+        for what, seeds in (("with new settings", range(1, 6)), ("that another visitor has opened", [1] * 5)):
+            turns = [[open_sweep(address, seed) for address in both] for seed in seeds]
+            compare(f"opening the line's sweep {what}; the same", np.median(turns, axis=0).tolist(), target=2)
+        for what in ("line lesson", "1,219 fruits"):
+            report(f"playback, {what}, release 0.1.0", playback(new_page(), f"{release}/{PLAYED[what][0]}", BALL))
+
+
 def measure() -> None:
     with server.chromium() as browser, server.serve(server.streamlit_run()) as (url, process):
 
@@ -117,20 +179,16 @@ def measure() -> None:
                 context.close()
             return browser.new_page(viewport={"width": 1440, "height": 1250})  # all five charts in view
 
-        for who in ("the server's first visitor", "a later visitor"):
-            page = new_page()
-            report(f"first paint of the charts, {who}", timed(page, partial(page.goto, url, wait_until="commit"), BALL))
-        with server.serve(server.streamlit_run(BASELINE)) as (baseline, _):
-            compare("slider to painted chart", [slider_to_paint(new_page(), u) for u in (url, baseline)], target=2)
-        report("playback, line lesson", playback(new_page(), f"{url}/?data=Line", BALL))
-        report("playback, 1,219 fruits", playback(new_page(), f"{url}/?data=All apples and bananas&epochs=100", BALL))
-        racer = ".st-key-chart-race_surface .mark-text.role-mark text"
-        report("playback, six-run race", playback(new_page(), f"{url}/race?data=Line", racer))
         page = new_page()
-        page.goto(f"{url}/?data=Line")
         report(
-            "opening the line's sweep",
-            timed(page, page.get_by_role("link", name="Sweep").click, "text=stability limit"),
+            "first paint, the server's first visitor", timed(page, partial(page.goto, url, wait_until="commit"), BALL)
+        )
+        against_others(new_page, url)
+        for what, (path, moving) in PLAYED.items():
+            report(f"playback, {what}", playback(new_page(), f"{url}/{path}", moving))
+        report(
+            "the spiral, from a changed seed to its painted run",
+            f"{spiral_to_paint(new_page(), url):.2f} s (at most 1)",
         )
         for who in ("first on the server", "later"):
             photo = [inputs.photo(4032, 3024)]

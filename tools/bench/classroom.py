@@ -2,10 +2,11 @@
 
 import asyncio
 import random
+import re
 import time
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 
 import numpy as np
 import psutil
@@ -15,30 +16,46 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from tools import server
 from tools.bench import compare, inputs, report
-from tools.bench.browser import BALL, BASELINE, answered, send, upload
+from tools.bench.browser import BALL, answered, send, upload
+from tools.bench.release import serve_release
 
+Served = tuple[str, int]  # an address and a process id
+FIRST_DATA_SETS = ("Two fruits", "Line", "Red apples and bananas", "All apples and bananas", "Line in awkward units")
 HEAVIEST = "data=All+apples+and+bananas&loss=squared&optimizer=adam&batch=5&epochs=20000"
 
 
 class Visitor:
-    def __init__(self, socket: websockets.ClientConnection, query: str) -> None:
+    def __init__(self, socket: websockets.ClientConnection, query: str, page: str) -> None:
         self.socket, self.query, self.slider, self.errors = socket, query, "", 0
         self.low = self.high = 0.0
+        self.page, self.fragment, self.received = page, "", 0
+        self.kept: set[str] = set()  # as a browser keeps the large messages of the last run
 
     async def move_slider(self) -> float:
-        """Set the first start parameter to a new value, and return the seconds until the page is complete."""
+        """Set the first slider to a new value, and return the seconds until the page is complete."""
         request, begun = BackMsg(), time.perf_counter()
-        request.rerun_script.query_string = self.query
-        if self.slider:
-            request.rerun_script.widget_states.widgets.add(id=self.slider).double_array_value.data.append(
-                self.low + random.random() * (self.high - self.low)
-            )
+        request.rerun_script.query_string, request.rerun_script.page_name = self.query, self.page
+        request.rerun_script.cached_message_hashes.extend(self.kept)
+        if self.page == "network" and self.slider:  # its sliders have few values, so take a new seed
+            request.rerun_script.query_string = re.sub(r"seed=\d+", f"seed={random.getrandbits(30)}", self.query)
+        elif self.slider:
+            request.rerun_script.fragment_id = self.fragment
+            value = self.low + random.random() * (self.high - self.low)
+            request.rerun_script.widget_states.widgets.add(id=self.slider).double_array_value.data.append(value)
         await self.socket.send(request.SerializeToString())
-        slider = None
-        while not (message := ForwardMsg.FromString(await self.socket.recv(decode=False))).HasField("script_finished"):
+        slider, self.received = None, 0
+        self.kept = self.kept if request.rerun_script.fragment_id else set()
+        while True:
+            message = ForwardMsg.FromString(await self.socket.recv(decode=False))
+            if message.HasField("script_finished") and message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
+                break
             element = message.delta.new_element
+            self.received += message.ByteSize()
             self.errors += element.HasField("exception")
-            slider = slider or (element.slider if element.HasField("slider") else None)
+            if slider is None and element.HasField("slider"):
+                slider, self.fragment = element.slider, message.delta.fragment_id
+            if message.ref_hash or message.metadata.cacheable:
+                self.kept.add(message.ref_hash or message.hash)
             if message.HasField("page_info_changed"):
                 self.query = message.page_info_changed.query_string
         if slider:
@@ -47,10 +64,10 @@ class Visitor:
 
 
 @asynccontextmanager
-async def visiting(url: str, query: str = "data=Line") -> AsyncIterator[Visitor]:
+async def visiting(url: str, query: str = "data=Line", page: str = "") -> AsyncIterator[Visitor]:
     address = url.replace("http", "ws") + "/_stcore/stream"
     async with websockets.connect(address, max_size=None, open_timeout=120, ping_interval=None, proxy=None) as socket:
-        visitor = Visitor(socket, query)
+        visitor = Visitor(socket, query, page)
         await visitor.move_slider()
         yield visitor
 
@@ -70,31 +87,77 @@ async def attend(
 
 
 async def p95(url: str, visitors: int, seconds: float) -> float:
-    times = await asyncio.gather(*(attend(url, seconds) for _ in range(visitors)))
+    times = await asyncio.gather(*(attend(url, seconds, (5, 7)) for _ in range(visitors)))
     return float(np.percentile(np.concatenate(times), 95))
 
 
-async def cpu_per_change(url: str, process: psutil.Process) -> float:
-    async with visiting(url) as visitor:
+async def changes(*pages: tuple[Served, str, str]) -> tuple[list[float], list[float]]:
+    """The server's CPU seconds and the bytes for one change, on pages that take turns."""
+    seconds, sizes = [0.0] * len(pages), [0.0] * len(pages)
+    async with AsyncExitStack() as stack:
+        visitors = [await stack.enter_async_context(visiting(url, query, page)) for (url, _), query, page in pages]
+        for turn in range(-5, 40):
+            for k, (((_, process), _, _), visitor) in enumerate(zip(pages, visitors, strict=True)):
+                before = sum(psutil.Process(process).cpu_times()[:2])
+                await visitor.move_slider()
+                if visitor.errors:
+                    raise RuntimeError(f"An error on the page {visitor.query}")
+                seconds[k] += (turn >= 0) * (sum(psutil.Process(process).cpu_times()[:2]) - before) / 40
+                sizes[k] += (turn >= 0) * visitor.received / 40
+    return seconds, sizes
+
+
+async def costs(ours: Served, release: Served) -> None:
+    for name in FIRST_DATA_SETS:
+        seconds, sizes = await changes((ours, f"data={name}", ""), (release, f"data={name}", ""))
+        compare(f"server CPU for a changed setting, {name}; release 0.1.0", seconds, target=2)
+        if name == "Line":
+            report(
+                "bytes sent for it",
+                f"{sizes[0] / 1e3:.0f} kB against {sizes[1] / 1e3:.0f} kB: **{sizes[1] / sizes[0]:.1f}×** (target 3×)",
+            )
+    for name in ("Circle", "Spiral"):
+        seconds, sizes = await changes((ours, f"data={name}", "network"), (release, "data=Line", ""))
+        times = f"{seconds[0] / seconds[1]:.1f}× a change on the release's Line (at most 5×)"
+        report(
+            f"a new run of Network's {name}",
+            f"{seconds[0] * 1000:.0f} ms, {times}; {sizes[0] / 1e3:.0f} kB (at most 500)",
+        )
+
+
+async def one_link(url: str, process: psutil.Process) -> None:
+    async def cpu_to_open(visitors: int, seed: int) -> float:
+        async def open_it() -> None:
+            async with visiting(url, f"data=Spiral&seed={seed}", "network"):
+                pass
+
         before = sum(process.cpu_times()[:2])
-        for _ in range(40):
-            await visitor.move_slider()
-        return (sum(process.cpu_times()[:2]) - before) / 40
+        await asyncio.gather(*(open_it() for _ in range(visitors)))
+        return float(sum(process.cpu_times()[:2]) - before)
+
+    one, thirty = await cpu_to_open(1, seed=1), await cpu_to_open(30, seed=2)
+    report("server CPU for 30 visitors who open one Network link", f"{thirty:.2f} s, and {one:.2f} s for one")
 
 
 def megabytes(process: psutil.Process) -> str:
     return f"{process.memory_info().rss / 2**20:.0f} MB"
 
 
-async def classroom(url: str, process: psutil.Process, baseline_url: str, baseline: psutil.Process) -> None:
-    ours, theirs = await cpu_per_change(url, process), await cpu_per_change(baseline_url, baseline)
-    compare("server CPU for one slider change", (ours, theirs), target=5)
-    idle, alone, together = megabytes(process), await p95(url, 1, 40), await p95(url, 30, 60)
-    busy = megabytes(process)
-    compare("30 visitors, 95th percentile", (together, await p95(baseline_url, 30, 60)), target=10)
-    report("the same against one visitor alone", f"{together / alone:.1f}× of {alone * 1000:.0f} ms (at most 8×)")
-    report("memory with 1 and with 30 visitors", f"{idle}, {busy}; no errors")
-    report("60 visitors, 95th percentile", f"{await p95(url, 60, 30) * 1000:.0f} ms, {megabytes(process)}")
+def load_both_networks(url: str) -> None:
+    with server.chromium() as browser:
+        page = browser.new_page()
+        upload(page, url, [inputs.photo(300, 300)], answered(1))
+        page.goto(f"{url}/teach")
+        page.get_by_role("button", name="Load example classes").click()
+        page.get_by_role("button", name="Train").click()
+        page.get_by_text("Try it with the camera").wait_for(timeout=120_000)
+
+
+async def classroom(url: str, process: psutil.Process) -> None:
+    await one_link(url, process)
+    alone, together = await p95(url, 1, 60), await p95(url, 120, 60)
+    waits = f"{together * 1000:.0f} ms: {together / alone:.1f}× of {alone * 1000:.0f} ms alone (at most 8×)"
+    report("120 visitors, 95th percentile", f"{waits}; no errors; {megabytes(process)} with both networks loaded")
 
     _, *others = await asyncio.gather(attend(url, 20, (0, 0), HEAVIEST), *(attend(url, 20) for _ in range(5)))
     report("slowest change for 5 visitors while another repeats the heaviest run", f"{max(map(max, others)):.2f} s")
@@ -134,6 +197,8 @@ def largest_uploads() -> None:
 
 
 def measure() -> None:
-    with server.serve(server.streamlit_run()) as ours, server.serve(server.streamlit_run(BASELINE)) as theirs:
-        asyncio.run(classroom(ours[0], psutil.Process(ours[1]), theirs[0], psutil.Process(theirs[1])))
+    with server.serve(server.streamlit_run()) as ours, serve_release() as release:
+        asyncio.run(costs(ours, release))
+        load_both_networks(ours[0])
+        asyncio.run(classroom(ours[0], psutil.Process(ours[1])))
     largest_uploads()

@@ -7,6 +7,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from gdcore.arrays import for_drawing
 from gdcore.charts.animation import Animation
 from gdcore.charts.sheet import Frames, Sheet
 
@@ -28,16 +31,18 @@ class Packed:
 
 def pack(animation: Animation, seconds: float = 21, name: str = "") -> Packed:
     """At its usual speed it plays within that time. The player keeps its place between two of the same name."""
+    long = {name: value for name, value in animation.scene.items() if _is_long_list_of_floats(value)}
     header = {
         "id": name or uuid.uuid4().hex,
         "count": len(animation),
         "speeds": SPEEDS,
         "speed": next((speed for speed in SPEEDS if len(animation) / speed < seconds), SPEEDS[-1]),
-        "scene": animation.scene,
+        "scene": {name: value for name, value in animation.scene.items() if name not in long},
         "controls": source("controls.html"),
     }
     grid = {} if animation.loss_grid is None else {"lossGrid": animation.loss_grid}
-    return _packed(header, animation.frames | grid)
+    scene = {f"scene {name}": for_drawing(np.array(values)) for name, values in long.items()}
+    return _packed(header, animation.frames | grid | scene)
 
 
 def pack_sheet(html: str, sheet: Sheet) -> Packed:
@@ -49,7 +54,22 @@ def source(*names: str) -> str:
     return "".join((Path(__file__).parent / name).read_text(encoding="utf-8") for name in names)
 
 
+def _is_long_list_of_floats(value: object) -> bool:
+    return isinstance(value, list) and len(value) > 16 and isinstance(value[0], float) and None not in value
+
+
 def _packed(header: dict[str, Any], arrays: Frames) -> Packed:
-    layout = [(name, array.dtype.name, array.nbytes, *array.shape[1:]) for name, array in arrays.items()]
-    text = json.dumps(header | {"arrays": layout}, separators=(",", ":"))
-    return Packed(text, b"".join(array.tobytes() for array in arrays.values()))
+    """Counts take the smallest type that holds them. Of a column that never changes, one row is sent."""
+    layout, parts = [], []
+    for name, array in arrays.items():
+        if array.dtype.kind == "u":
+            array = array.astype(np.min_scalar_type(array.max(initial=0)))
+        earlier = name.replace("new", "p")
+        if name != earlier and earlier in arrays and np.array_equal(array[:-1], arrays[earlier][1:]):
+            header = header | {"ahead": header.get("ahead", {}) | {name: earlier}}  # it is the next frame's
+            continue
+        if not name.startswith(("scene ", "lossGrid")) and (array == array[0]).all():
+            array = array[:1]
+        layout.append((name, array.dtype.name, array.nbytes, *array.shape[1:]))
+        parts.append(array.tobytes())
+    return Packed(json.dumps(header | {"arrays": layout}, separators=(",", ":")), b"".join(parts))

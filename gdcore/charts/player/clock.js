@@ -5,16 +5,24 @@ const ARRAYS = {
   int16: Int16Array, int8: Int8Array,
 };
 
-// The bytes are JSON, a zero, then the arrays. Each array becomes a function from a row number to that row.
+// A function from a row number to that row. Past its end it gives the last.
+function rowsOf(values, width) {
+  const count = values.length / (width ?? 1);
+  const row = (k) => (width ? Array.from(values.subarray(k * width, (k + 1) * width)) : values[k]);
+  return Object.assign((k) => row(Math.min(k, count - 1)), { count });
+}
+
+// The bytes are JSON, a zero, then the arrays.
 function unpack(bytes) {
   let at = bytes.indexOf(0);
   const [options, header] = JSON.parse(new TextDecoder().decode(bytes.subarray(0, at++)));
   const columns = {};
   for (const [name, type, size, width] of header.arrays) {
     const values = new ARRAYS[type](bytes.slice(at, (at += size)).buffer);
-    columns[name] = (row) => (width ? Array.from(values.subarray(row * width, (row + 1) * width)) : values[row]);
-    columns[name].count = values.length / (width ?? 1);
+    if (name.startsWith("scene ")) header.scene[name.slice(6)] = Array.from(values);
+    else columns[name] = rowsOf(values, width);
   }
+  for (const [name, other] of Object.entries(header.ahead ?? {})) columns[name] = (row) => columns[other](row + 1);
   const { lossGrid, ...frames } = columns;
   return { ...options, ...header, frames, lossGrid };
 }

@@ -41,7 +41,7 @@ def trained(sample: Sample, settings: FitSettings) -> Trained:
         return Trained(sample, run.only(kept), np.searchsorted(kept, shown), note)
 
     with slow_work("Training"):
-        return visit().remember("network", (sample, settings), compute)
+        return visit().remember("network", (sample, settings), compute, sample.is_built_in)
 
 
 def show_of(made: Trained, picture: Picture) -> tuple[Show, int | None]:
@@ -53,7 +53,7 @@ def show_of(made: Trained, picture: Picture) -> tuple[Show, int | None]:
         show = Show(pack(animation, name=made.name), status(network_status(made.run)), network_specs(made.run, picture))
         return show, next(iter(animation.scene["lowest_step"]), None)
 
-    return visit().remember("network frames", (made, picture), compute)
+    return visit().remember("network frames", (made, picture), compute, made.sample.is_built_in)
 
 
 def choose_picture(run: Fit) -> Picture:

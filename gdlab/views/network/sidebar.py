@@ -6,7 +6,6 @@ from gdcore.charts.colours import CLASSES
 from gdcore.models.catalogue import MODELS
 from gdcore.models.fitting import FitSettings
 from gdcore.models.network import ACTIVATIONS
-from gdcore.models.terms import Terms
 from gdlab.lessons import OWN_TABLE, Lesson
 from gdlab.patterns import PATTERNS
 from gdlab.setups import Sample
@@ -122,19 +121,8 @@ def _inputs(sample: Sample, settings: FitSettings) -> None:
     )
     sines = bound("sines", settings.sines, ("off",), text=lambda on: "on" if on else "off")
     st.toggle("Their sines too", disabled=not link.can_add_sines(sample), **sines)
-    names = Terms.of(sample.parts[0], settings.degree, settings.sines).names(typeset=True)
-
-    def use(on: list[int]) -> None:
-        if on:
-            visit().change("off", ",".join(str(k + 1) for k in range(len(names)) if k not in on))
-
-    in_use = [k for k in range(len(names)) if k not in settings.without]
-    st.pills(
-        "Inputs in use",
-        range(len(names)),
-        selection_mode="multi",
-        format_func=lambda k: literal(names[k]),
-        **shown(f"inputs {names}", in_use, use),
+    controls.inputs_in_use(
+        sample.parts[0], settings, visit().address.get("off", ""), lambda off: visit().change("off", off)
     )
 
 

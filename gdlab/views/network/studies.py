@@ -19,9 +19,9 @@ from gdlab.state.network_address import highest_degree, write_network
 from gdlab.state.visit import visit
 from gdlab.views import player, result
 from gdlab.views.network.playback import Trained
+from gdlab.views.network.sidebar import PENALTIES
 from gdlab.views.playback import slow_work
 
-PENALTIES = (0, 1e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 1)
 AGAINST = {"degree": "degree", "l2": "L2 penalty", "l1": "L1 penalty"}
 
 
@@ -33,7 +33,7 @@ def _train(sample: Sample, settings: FitSettings) -> Fit:
 def show_checkup(made: Trained) -> None:
     sample, run, train = made.sample, made.run, partial(_train, made.sample)
     with slow_work("Trying changes, to find the cause"):
-        checkup: Checkup = visit().remember("checkup", made, lambda: check(run, train))
+        checkup: Checkup = visit().remember("checkup", made, lambda: check(run, train), sample.is_built_in)
 
     def cure() -> dict[str, str] | None:
         cured = find_cure(run, checkup, train)
@@ -85,7 +85,7 @@ def show_trade_off(made: Trained) -> None:
         }
 
     with slow_work("Training at each value"):
-        losses = visit().remember("trade-off", (made, key), final_losses)
+        losses = visit().remember("trade-off", (made, key), final_losses, sample.is_built_in)
     if not losses:
         st.info("Every run diverged. Lower the learning rate.")
         return

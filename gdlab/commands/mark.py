@@ -1,0 +1,31 @@
+import json
+from argparse import Namespace
+
+from gdcore.analysis.export import as_csv
+from gdcore.data.tables import read_grid
+from gdlab.commands import printable, warn
+from gdlab.course.files import course
+from gdlab.course.marking import hand_ins, mark
+
+KEYS = ("student", "challenge", "passed", "note")
+
+
+def run(options: Namespace) -> int:
+    challenges = course(options.course).challenges
+    rows = hand_ins(read_grid(options.answers, options.sheet, options.encoding), options.student, options.link)
+    marks = [mark(student, link, challenges) for student, link in rows]
+    if options.json:
+        print(json.dumps([{key: getattr(one, key) for key in KEYS} for one in marks]))
+        return 0
+
+    facts = list(dict.fromkeys(name for one in marks for name in one.facts))
+    lines = (
+        [
+            *map(printable, (one.student, one.challenge, "yes" if one.passed else "no", one.note)),
+            *map(one.facts.get, facts),
+        ]
+        for one in marks
+    )
+    print(as_csv([*KEYS, *facts], lines).replace("\r\n", "\n"), end="")
+    warn(f"{sum(one.passed for one in marks):,} of {len(marks):,} passed")
+    return 0

@@ -1,0 +1,143 @@
+"""Challenges, a teacher's own course file, and marking."""
+
+import csv
+import io
+import socket
+from urllib.parse import urlencode
+
+import numpy as np
+import openpyxl
+import pytest
+from conftest import examples
+from test_pages import open_page, run, widget, words
+
+from gdlab.course.challenges import normal_id
+from gdlab.course.files import course
+from gdlab.course.links import Linked
+
+CHALLENGES = course().challenges
+IDS = [f"s{2027_000 + 37 * k}" for k in range(100)]
+
+
+def solution(name, student):
+    """Worked out from the student's own problem, by the mathematics and not by the engine."""
+    linked = Linked.of(CHALLENGES[name].link_for(student))
+    if name == "two-weights":
+        data = linked.source.whole
+        x1, x2 = data.x.T
+        inputs = np.column_stack([x1, x2, x1**2, x1 * x2, x2**2, np.sin(x1), np.sin(x2)])
+        weights = np.linalg.lstsq((inputs - inputs.mean(axis=0)) / inputs.std(axis=0), data.y - data.y.mean())[0]
+        return {"off": ",".join(map(str, sorted(np.argsort(np.abs(weights))[:5] + 1)))}
+    if name in ("ravine", "ridge"):
+        scale = float(linked.source.text.partition("*")[0])
+        rate, momentum = (0.3, 0.45) if name == "ravine" else (0.04, 0.82)
+        return {"rate": f"{rate / scale:.3g}", "momentum": str(momentum)}
+    x = linked.source.data.x
+    inputs = x if name == "five-steps" else np.column_stack([np.ones(len(x)), x])
+    curvature = np.linalg.eigvalsh(2 * inputs.T @ inputs / len(x))[-1]
+    return {"rate": f"{(1 if name == 'five-steps' else 1.9) / curvature:.3g}"}
+
+
+def link(name, student, **settings):
+    return f"https://example.org/experiments?{urlencode({'challenge': name, 'student': student, **settings})}"
+
+
+@pytest.mark.parametrize("name", CHALLENGES)
+def test_every_student_can_meet_it_but_not_by_default_and_seldom_by_copying(name):
+    def passes(student, settings):
+        return not CHALLENGES[name].attempt(student, settings).failures
+
+    solutions = [solution(name, student) for student in IDS]
+    assert all(map(passes, IDS, solutions)) and not any(passes(student, {}) for student in IDS)
+    copied = np.mean([passes(IDS[k - shift], solutions[k]) for k in range(100) for shift in (1, 2)])
+    print(f"{name}: one student's settings pass for {copied:.1%} of others")
+    assert copied < 0.2
+
+
+def test_an_id_is_the_same_however_it_is_typed():
+    assert {normal_id(text) for text in ("00123", " 123 ", "123.0", "\uff11\uff12\uff13")} == {"123"}
+    assert normal_id("Ab 12") == normal_id("AB12") != normal_id("AB012") and normal_id(" ") == ""
+
+
+def test_the_page_says_when_the_goal_is_met_offers_no_cure_and_its_link_is_marked(gdlab, tmp_path):
+    app = open_page("experiments", challenge="ravine", epochs="5000")
+    assert "Type your student ID" in words(app)
+    widget(app.text_input, "Student ID").set_value("ab12")
+    assert "Not yet" in words(run(app)) and not [button for button in app.button if "Cure" in button.label]
+    widget(app.text_input, "Learning rate").set_value("0,1")
+    assert "must be a number" in run(app).error[0].value
+    for label, text in zip(("Learning rate", "Momentum"), solution("ravine", "AB12").values(), strict=True):
+        widget(app.text_input, label).set_value(text)
+        run(app)
+    assert "The goal is met" in words(app) and "The goal is met" in words(open_page("experiments", **app.query_params))
+    (tmp_path / "form.csv").write_text(f"student,link\nAB12,{app.code[0].value}\n")
+    assert gdlab("mark", tmp_path / "form.csv", "--json")[1] == [
+        {"student": "AB12", "challenge": "ravine", "passed": True, "note": "The goal is met."}
+    ]
+
+
+GOOD = link("five-steps", "1", **solution("five-steps", "1"))
+ROWS = [
+    ("001", GOOD, True, "met"),
+    ("2", GOOD, False, "made for 1"),
+    ("1", link("five-steps", "1", rate=1e-5, epochs=20000, w=2), False, "ignores epochs, w"),
+    ("3", link("two-weights", "3"), False, "weights is 7, and must be <= 2"),
+    ("4", link("two-weights", "4", **solution("two-weights", "4")), True, "met"),
+    ("5", link("edge", "5", rate="fast"), False, "must be a number"),
+    ("6", link("gone", "6"), False, "unknown"),
+    ("7", "I did it, honest", False, "not the link"),
+    ("8", "", False, "no link"),
+    ("", GOOD, False, "ID must have"),
+    ("=1+1", "http://[", False, "not the link"),
+]
+
+
+@pytest.mark.parametrize("form", ["plain", "semicolons", "xlsx"])
+def test_bad_rows_fail_with_their_reason_and_the_rest_are_marked(form, gdlab, tmp_path, monkeypatch):
+    monkeypatch.setattr(socket, "socket", None)
+    table = [["student", "link"], *([student, address] for student, address, _, _ in ROWS)]
+    if form != "plain":
+        header = ["Timestamp", "Student name", "Student ID", "Paste your LINK here"]
+        table = [["Homework 1"], [], header, *(["2027-01-02", "Someone", *row] for row in table[1:]), []]
+    path = tmp_path / "answers"
+    if form == "xlsx":
+        book = openpyxl.Workbook()
+        for row in table:
+            book.active.append([int(cell) if cell.isdigit() else cell.lstrip("=") for cell in row])
+        book.save(path)
+    else:
+        with path.open("w", newline="", encoding="utf-8-sig") as file:
+            csv.writer(file, delimiter="," if form == "plain" else ";").writerows(table)
+
+    status, marks, _ = gdlab("mark", path, "--json")
+    assert status == 0 and [one["passed"] for one in marks] == [passed for _, _, passed, _ in ROWS]
+    assert all(reason in one["note"] for one, (*_, reason) in zip(marks, ROWS, strict=True))
+    sheet = list(csv.DictReader(io.StringIO(gdlab("mark", path)[1])))
+    assert (sheet[0]["status"], sheet[3]["weights"]) == ("converged", "7") and sheet[-1]["student"][0] != "="
+
+
+def test_columns_that_are_missing_or_in_doubt_are_named(gdlab, tmp_path):
+    (path := tmp_path / "a.csv").write_text(f"who,link one,link two\n1,,{GOOD}\n")
+    assert "--student" in gdlab("mark", path)[2] and "--link" in gdlab("mark", path, "--student", "who")[2]
+    assert gdlab("mark", path, "--student", "who", "--link", "3", "--json")[1][0]["passed"]
+
+
+def test_a_teachers_own_file(gdlab, tmp_path, monkeypatch):
+    (own := tmp_path / "course.toml").write_text(text := "\n".join(examples("teaching.md", "toml")), encoding="utf-8")
+    (answers := tmp_path / "a.csv").write_text(f"student,link\n1,{link('quick', '1', rate=1e-9)}\n")
+    assert "steps_to_arrive is never" in gdlab("mark", answers, "--course", own, "--json")[1][0]["note"]
+    monkeypatch.setenv("GDLAB_COURSE", str(own))
+    assert "Momentum keeps" in words(open_page("experiments", experiment="101"))
+    assert "Not yet" in words(open_page("experiments", challenge="quick", student="1"))
+
+    mistakes = {
+        "steps_to_arrive <= 40": "stepz < 1",
+        "free =": "fre =",
+        '["rate"]': '["rat"]',
+        "{k}": "{j}",
+        "[[ch": "[ch",
+    }
+    for k, (right, wrong) in enumerate(mistakes.items()):
+        (bad := tmp_path / f"{k}.toml").write_text(text.replace(right, wrong), encoding="utf-8")
+        status, _, error = gdlab("mark", answers, "--course", bad)
+        assert status == 1 and f"course file {k}.toml" in error
