@@ -55,9 +55,9 @@ def race(*runs: Run, names: list[str] | None = None, three_d: bool = False) -> "
         ):
             raise InputError(
                 "The runs of a race must be on the same loss: one function, or one model on the same data. "
-                "Give all of them a learning_rate, or none."
+                "Fits need the same held-out rows, and a learning_rate in all or in none."
             )
-    titles = dict(zip(LETTERS, map(str, names), strict=False)) if names else None
+    titles = dict(zip(LETTERS, map(str, names), strict=False)) if names is not None else None
     return race_show(
         dict(zip(LETTERS, entrants, strict=False)), landscape_of(first.objective), solid=three_d, titles=titles
     )

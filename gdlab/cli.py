@@ -46,8 +46,8 @@ def parser() -> argparse.ArgumentParser:
     mark = commands.add_parser("mark", help="replay the links of a form's export, and print a grade sheet as CSV")
     mark.add_argument("answers", type=Path, metavar="ANSWERS")
     mark.add_argument("--course", type=Path, metavar="FILE", help="your own challenges; default: $GDLAB_COURSE")
-    mark.add_argument("--student", metavar="COLUMN", help="a name or a position; default: the one that says student")
-    mark.add_argument("--link", metavar="COLUMN", help="default: the one that says link")
+    mark.add_argument("--student", metavar="COLUMN", help="a name or a position; default: the links' own IDs")
+    mark.add_argument("--link", metavar="COLUMN", help="default: those with links")
     mark.add_argument("--sheet", help="of a workbook")
     mark.add_argument("--encoding", help="as for fit")
 

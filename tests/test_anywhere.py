@@ -63,6 +63,9 @@ RUNS = {
     "polynomial": lambda: gdcore.fit(X[:, 0], np.sin(X[:, 0]), degree=5),
     "softmax": lambda: gdcore.fit(X, X.argmax(axis=1), "softmax"),
     "function": lambda: gdcore.minimize(lambda p: p[0] ** 2 + 5 * p[1] ** 2 - 3, (2, 1), learning_rate=0.05, steps=40),
+    "complex elsewhere": lambda: gdcore.minimize(
+        lambda p: float(p[0]) ** 1.5 - p[0] + p[1] ** 2, (3, 1), learning_rate=0.3
+    ),
     "many parameters": lambda: gdcore.minimize(lambda p: p @ p, np.ones(9), learning_rate=0.05, steps=40),
     "3D": lambda: gdcore.minimize("sin(a)+b^2", (1, 1), learning_rate=0.1, steps=50).show(three_d=True),
     "race": lambda: gdcore.race(

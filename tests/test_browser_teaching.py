@@ -167,6 +167,9 @@ def test_a_projector_shows_it_all_and_keys_drive_it(visit):
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
     assert page.evaluate(CLIPPED) == []
 
+    for path, last in (("?data=Himmelblau&optimizer=adam", ".parameters"), ("?data=Line&rate=5", ".stAlert")):
+        expect(resized(visit(f"{path}&present=1"), 1280, 720).locator(last)).to_be_in_viewport(ratio=1)
+
     page.get_by_role("button", name="Stop presenting").click()
     page.get_by_role("spinbutton", name="Epochs").press("ArrowRight")
     expect(status(page)).to_contain_text("Step 0 of")

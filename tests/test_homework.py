@@ -84,6 +84,7 @@ ROWS = [
     ("3", link("two-weights", "3"), False, "weights is 7, and must be <= 2"),
     ("4", link("two-weights", "4", **solution("two-weights", "4")), True, "met"),
     ("5", link("edge", "5", rate="fast"), False, "must be a number"),
+    ("5", link("five-steps", "5", rate="Auto"), False, "must be a number"),
     ("6", link("gone", "6"), False, "unknown"),
     ("7", "I did it, honest", False, "not the link"),
     ("8", "", False, "no link"),
@@ -116,10 +117,37 @@ def test_bad_rows_fail_with_their_reason_and_the_rest_are_marked(form, gdlab, tm
     assert (sheet[0]["status"], sheet[3]["weights"]) == ("converged", "7") and sheet[-1]["student"][0] != "="
 
 
-def test_columns_that_are_missing_or_in_doubt_are_named(gdlab, tmp_path):
-    (path := tmp_path / "a.csv").write_text(f"who,link one,link two\n1,,{GOOD}\n")
-    assert "--student" in gdlab("mark", path)[2] and "--link" in gdlab("mark", path, "--student", "who")[2]
-    assert gdlab("mark", path, "--student", "who", "--link", "3", "--json")[1][0]["passed"]
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Student name,ID number,Response 1",
+        "Student ID [Score],Student ID,Your link",
+        "Points - Student ID,Nummer,Abgabe",
+        ",,",
+    ],
+)
+@pytest.mark.parametrize(
+    "cell",
+    [
+        f"Here it is: {GOOD}. Is that right?",
+        f'<p><a href="{GOOD.replace("&", "&amp;")}">{GOOD.replace("&", "&amp;")}</a></p>',
+        f"https://mail.example.org/?{urlencode({'url': GOOD, 'data': 5})}",
+        f"({GOOD}#top)",
+    ],
+)
+def test_the_columns_and_the_link_are_found_as_forms_save_them(header, cell, gdlab, tmp_path):
+    with (tmp_path / "a.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([header.split(","), ["Someone", "1", cell]])
+    assert [tuple(one.values()) for one in gdlab("mark", tmp_path / "a.csv", "--json")[1]] == [
+        ("1", "five-steps", True, "The goal is met.")
+    ]
+
+
+def test_a_table_with_no_ids_is_refused_and_each_of_two_links_is_marked(gdlab, tmp_path):
+    (path := tmp_path / "a.csv").write_text(f"Student name,one,two\nSomeone,{link('edge', '1')},{GOOD}\n")
+    assert "--student" in gdlab("mark", path)[2]
+    marks = gdlab("mark", path, "--student", "1", "--json")[1]
+    assert [one["challenge"] for one in marks] == ["edge", "five-steps"] and not any(one["passed"] for one in marks)
 
 
 def test_a_teachers_own_file(gdlab, tmp_path, monkeypatch):
@@ -136,6 +164,12 @@ def test_a_teachers_own_file(gdlab, tmp_path, monkeypatch):
         '["rate"]': '["rat"]',
         "{k}": "{j}",
         "[[ch": "[ch",
+        '"quick"': '"Five steps"',
+        'title = "Forty steps"': "title = 40",
+        "[0.1, 10]": "[-1, 1]",
+        "epochs=60": "momentum={k}",
+        "epochs=60&": "epochs=20000&",
+        "claims =": 'charts = ["Surface"]\nclaims =',
     }
     for k, (right, wrong) in enumerate(mistakes.items()):
         (bad := tmp_path / f"{k}.toml").write_text(text.replace(right, wrong), encoding="utf-8")

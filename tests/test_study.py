@@ -233,8 +233,8 @@ def test_names_in_csv_are_never_formulas():
 
 @pytest.mark.parametrize("experiment", course().experiments.values(), ids=lambda experiment: experiment.title)
 def test_each_experiment_is_true(experiment):
-    assert len(experiment.right_answers()) == 1
-    assert experiment.claims and [claim for claim in experiment.claims if not experiment.holds(claim)] == []
+    experiment.check()
+    assert experiment.claims
     assert not re.search(r"\b(nan|inf)\b|\de\+", experiment.explain())
 
 

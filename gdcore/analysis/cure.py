@@ -83,7 +83,9 @@ def _changes(run: Fit) -> Iterator[dict[str, Any]]:
         yield dict(rate=min(usual, rounded(rate / 2)))
         yield dict(rate=rounded(rate / 10))
         yield dict(rate=rounded(min(usual, rate) / 10))
-    if cause != "valley":
+    if cause == "valley":
+        yield dict(standardise=True, start=None, rate=0.1)
+    else:
         yield dict(rate=usual, batch_size=rows, epochs=max(now.epochs, 200))
     for loss in (now.loss, None):
         yield vars(FitSettings.automatic(rows, now.model, loss=loss, seed=now.seed))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gdcore.analysis.scouting import scout
 from gdcore.analysis.status import Cause
 from gdcore.analysis.wording import number
 from gdcore.run import Fit, Run
@@ -30,6 +31,7 @@ SENTENCES: dict[Cause, str] = {
     "`check_gradient` tests a gradient.",
 }
 JOLTED = "At the noise floor: the noise keeps the ball jittering around a bottom, so that it cannot settle."
+NEARLY = "Nearly there: the ball is close to a bottom, but still creeping towards it."
 LOCAL = "Converged: the ball reached the bottom of a valley. There may be deeper ones elsewhere."
 
 
@@ -51,8 +53,15 @@ def diagnose(run: Run) -> Diagnosis:
         return Diagnosis(cause, LOCAL)
     if cause == "noise" and run.objective.noise:
         return Diagnosis(cause, JOLTED)
+    if cause == "slow" and not isinstance(run, Fit) and _is_nearly_there(run):
+        return Diagnosis(cause, NEARLY)
     row = run.data.row_name if isinstance(run, Fit) else "row"
     return Diagnosis(cause, SENTENCES[cause].format(row=row, narrowness=_narrowness(run) if cause == "valley" else ""))
+
+
+def _is_nearly_there(run: Run) -> bool:
+    ahead = scout(run.objective, run.end)
+    return ahead.kind == "minimum" and run.loss - ahead.loss < 1e-3 * (run.start_loss - ahead.loss)
 
 
 def _narrowness(run: Run) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 from gdcore.arrays import Array
 from gdcore.descent.batches import Batch
 from gdcore.descent.objective import Objective
+from gdcore.errors import InputError
 from gdcore.models.formula import Formula
 
 View = tuple[tuple[float, float], ...]  # the lowest and highest value of each parameter
@@ -29,7 +30,7 @@ class Landscape:
         """The last few things drawn of it, as most changes of settings leave the view as it was."""
         known = self._remembered  # visitors share it, so it is replaced and never changed
         found: T = known[key] if key in known else compute()
-        self._remembered = dict([*known.items(), (key, found)][-8:])
+        self._remembered = dict([*(known | {key: found}).items()][-8:])
         return found
 
     def places(self, points: Array) -> Array:
@@ -79,6 +80,8 @@ class Landscape:
         """A view that holds the paths and the optimum, with a margin."""
         theory = self.objective.theory
         points = np.vstack([*paths, *([theory.optimum] if theory and theory.optimum is not None else [])])
+        if theory and theory.optimum is not None and not at_least:  # some of the far side too
+            points = np.vstack([points, theory.optimum + 0.4 * (theory.optimum - points[0])])
         low, high = points.min(axis=0), points.max(axis=0)
 
         # Give each parameter room to move the scores by a fair share of what the other does, so that the bowl shows.
@@ -121,8 +124,15 @@ class OpenLandscape(Landscape):
     def loss(self, points: Array) -> Array:
         flat = points.reshape(-1, points.shape[-1])
         is_quick = isinstance(self.objective, Formula)  # it takes a column for each point
-        losses = self.objective.loss(flat.T) if is_quick else np.array([self.objective.loss(point) for point in flat])
+        losses = self.objective.loss(flat.T) if is_quick else np.array(list(map(self._where_defined, flat)))
         return np.asarray(losses.clip(-1e300, 1e300).reshape(points.shape[:-1]))
+
+    def _where_defined(self, point: Array) -> float:
+        """A learner's function may turn complex, or divide by zero, in places that the run never went."""
+        try:
+            return float(self.objective.loss(point))
+        except (InputError, ArithmeticError):
+            return np.nan
 
     def view(self, paths: list[Array], at_least: View | None = None) -> View:
         """A path that runs far away leaves the view."""

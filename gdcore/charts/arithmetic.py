@@ -81,10 +81,8 @@ def step_sums(run: Run, frames: Frames) -> tuple[str, Sheet]:
         lines = ((kind, line) for kind, one in phases.items() for line in step_lines(sheet, one, axis, name))
         return "<div>" + "".join(f"<div class='{kind}'>{line}</div>" for kind, line in lines) + "</div>"
 
-    rules = [f"{own} = {in_words(how)}" for own, how in first.equations.items()]
-    rules = [
-        f"<span class='plain'>{rule}</span>" for rule in (*rules, f"new = old − rate × {in_words(first.direction)}")
-    ]
+    rules = [f"<span class='plain memory'>{own} = {in_words(how)}</span>" for own, how in first.equations.items()]
+    rules.append(f"<span class='plain'>new = old − rate × {in_words(first.direction)}</span>")
     rules += [f"<span class='newton'>{NEWTON_RULE}</span>"] * ("newton" in phases)
     schedule = ""
     if run.settings.rate and (how := SCHEDULES.get(run.settings.schedule or "")):
@@ -96,7 +94,7 @@ def step_sums(run: Run, frames: Frames) -> tuple[str, Sheet]:
     where = ""
     if isinstance(run, Fit):
         size = sheet.counted("[size]", run.data.row_name)
-        where = f": epoch {slot('epoch', 0)} of {len(run.epoch_loss):,}, "
+        where = f": epoch {slot('epoch', 0)} of {max(len(run.epoch_loss), run.settings.epochs):,}, "
         where += f"batch {slot('batch', 0)} of {slot('batches', 0)}, with {size}"
     html = f"""<div class='sums'>
         <p class='stepping'><b>Step {slot("next", 0)}</b> is next{where}.</p>

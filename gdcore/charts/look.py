@@ -12,7 +12,6 @@ class Look:
     has_best: bool = False
     is_signed: bool = False  # the loss can be negative, so it has no log scale
     as_it_happens: bool = False  # nothing shows where the run will go
-    draggable: bool = False
     solid: bool = False  # the surface is drawn in three dimensions
 
     # For a model on data.
@@ -24,13 +23,12 @@ class Look:
     is_bowl: bool = False
 
     @classmethod
-    def of(cls, run: Run, as_it_happens: bool = False, draggable: bool = False, solid: bool = False) -> "Look":
+    def of(cls, run: Run, as_it_happens: bool = False, solid: bool = False) -> "Look":
         common = (
             run.names,
             run.exact_params is not None,
             bool(run.losses.min() < 0),
             as_it_happens,
-            draggable,
             solid and len(run.names) == 2,
         )
         if not isinstance(run, Fit):

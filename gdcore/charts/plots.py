@@ -33,8 +33,7 @@ def cell_facts(cell: Cell, of: str, rows: int) -> dict[str, str]:
         LEVELS[of]: batch_sizes_in_use(rows, int(cell.level)) if of == "batch_size" else number(cell.level),
         "final loss": "diverged" if cell.loss is None else number(cell.loss),
         "steps to the bottom": "never there" if cell.steps is None else f"{cell.steps:,}",
-        "seeds that diverged": str(cell.diverged),
-    }
+    } | ({"seeds that diverged": str(cell.diverged)} if rows > 1 else {})
 
 
 def sweep_chart(cells: list[Cell], measure: str, limit: float | None, of: str, rows: int) -> alt.LayerChart:

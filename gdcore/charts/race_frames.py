@@ -53,9 +53,17 @@ def animate_race(
         "loss": line[:, 3].clip(domain[0], 10 * abs(domain[1]) + np.ptp(domain)),
     }
     scene |= {"racer": [LETTERS[int(k)] for k in line[:, 4]], "racers": list(runs)}
-    scene |= {"loss_domain": domain, "spent_domain": [-0.01 * last, 1.15 * last]}
+    scene |= {"loss_domain": _with_room(domain), "spent_domain": [-0.01 * last, 1.2 * last]}
     frames = {"p0": balls[..., 0], "p1": balls[..., 1], "spent": balls[..., 2], "tick": ticks}
     frames["losses"] = balls[..., 3].clip(min=domain[0])
     epoch = ticks / last * max(len(run.epoch_loss) for run in runs.values())
     counters = {"taken": ticks.round().astype(np.uint32), "epoch": epoch.astype(np.uint32)}
     return Animation(plain(scene), {**frames, **counters}, grid)
+
+
+def _with_room(domain: list[float]) -> list[float]:
+    """For the letters around the balls."""
+    low, high = domain
+    if low <= 0:
+        return [low - 0.15 * (high - low), high + 0.15 * (high - low)]
+    return [low / (high / low) ** 0.17, high * (high / low) ** 0.17]

@@ -40,9 +40,8 @@ def surface_show(
     home: View | None = None,
     sum_name: str = "",
     solid: bool = False,
-    draggable: bool = False,
 ) -> Show:
-    look = Look.of(run, draggable=draggable, solid=solid)
+    look = Look.of(run, solid=solid)
     animation = animate(run, landscape, home, look.solid)
     if not sum_name:
         animation.frames.pop("total_loss", None)

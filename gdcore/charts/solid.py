@@ -14,7 +14,7 @@ SIGNALS: dict[str, Any] = {
     "angles": "turn || fixed.usual_turn || [0, 90]",
     "cosine": "cos(angles[0] * PI / 180)",
     "sine": "sin(angles[0] * PI / 180)",
-    "reach": "min(width / 1.42, height / 1.4)",  # pixels along a side of the floor
+    "reach": "min(width / 1.65, height / 1.4)",  # pixels along a side of the floor
     "depth": "reach * sin(angles[1] * PI / 180)",
     "rise": "0.5 * reach * cos(angles[1] * PI / 180)",
 }

@@ -14,6 +14,7 @@ Expr = alt.ExprRef
 
 # The first parameter's units in a pixel. The second's are the same, divided by the stretch.
 UNIT = "max(span(fixed.domain0) / width, span(fixed.domain1) * (fixed.stretch || 1) / height) || 1"
+USUAL_SLOPE = "(span(fixed.surface_domain) / (unit * height))"  # on ground that is much more level, the arrow shrinks
 LENS_SIDE = "(min(0.44 * width, 0.55 * height))"
 LENS_ZOOM = f"({LENS_SIDE} * unit / (span(fixed.lens0) || 1))"
 IN_LENS = "(fixed.lens && now.dragging != 'surface' ? 1 : 0)"
@@ -65,7 +66,7 @@ def on_surface(look: Look, description: str, key: Key, *layers: alt.Chart, below
 
 def surface_chart(look: Look) -> alt.LayerChart:
     on, is_curve = ground(look), len(look.names) == 1
-    key: Key = [("ball" + " (drag it)" * look.draggable, BALL, "dot"), ("path", BALL, "line")]
+    key: Key = [("ball", BALL, "dot"), ("path", BALL, "line")]
     if is_curve:
         reach = "70 / hypot(width / span(fixed.domain0), now.gradient0 * height / span(fixed.domain1))"
         layers = [tangent(0, reach).mark_rule(color=BATCH, strokeWidth=3, clip=True).encode(x2="x2:Q", y2="y2:Q", **on)]
@@ -98,10 +99,11 @@ def _journey(look: Look, on: dict[str, Any], x: str, y: str, has_arrow: str, opa
     arrow = (
         here.transform_filter(f"{has_arrow} && (now.gradient0 || now.gradient1)")
         .transform_calculate(angle="atan2(-now.gradient0, -now.gradient1 * fixed.stretch) * 180 / PI")
-        .mark_point(
-            shape=ARROW, filled=True, color=BATCH, stroke=INK, strokeWidth=0.7, size=6500, opacity=opacity, clip=True
+        .transform_calculate(
+            size=f"6500 * min(1, 4 * hypot(now.gradient0, now.gradient1 / fixed.stretch) / {USUAL_SLOPE})"
         )
-        .encode(angle=alt.Angle("angle:Q", scale=None), **on)
+        .mark_point(shape=ARROW, filled=True, color=BATCH, stroke=INK, strokeWidth=0.7, opacity=opacity, clip=True)
+        .encode(angle=alt.Angle("angle:Q", scale=None), size=alt.Size("size:Q", scale=None), **on)
     )
     line: dict[str, Any] = dict(color=BALL, opacity=opacity, clip=True, strokeJoin="round")
     return [

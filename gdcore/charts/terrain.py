@@ -12,7 +12,7 @@ from gdcore.charts.colours import SURFACE, UNDEFINED
 from gdcore.charts.scene import Scene, data_url, padded
 
 # A chart's width over its height. It shows more than the view along one side, to keep its scales.
-NARROWEST, USUAL, WIDEST = 0.75, 1.25, 2.6
+NARROWEST, USUAL, WIDEST = 0.6, 1.25, 2.6
 CURVE_POINTS = 241
 PATCHES = 26  # along each side of the surface in three dimensions
 Bands = tuple[float, float, float]  # a shift, and the lowest and highest loss above it; colours are equal ratios apart
@@ -23,6 +23,7 @@ def terrain_scene(landscape: Landscape, view: View, path: Array, solid: bool = F
     theory = landscape.objective.theory
     best = np.zeros((0, 2)) if theory is None or theory.optimum is None else landscape.places(theory.optimum[None])
     scene: Scene = {"domain0": list(view[0]), "best0": best[:, 0], "best1": best[:, 1]}
+    scene["has_no_rows"] = isinstance(landscape, OpenLandscape)
     if len(view) == 1:
         return _curve(landscape, view, path, scene)
 

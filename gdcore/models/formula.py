@@ -137,7 +137,7 @@ class _Parser:
     def parse(self) -> list[Node]:
         self.expression()
         if self.next:
-            self.refuse("+, -, *, / or ^")
+            self.refuse("+, -, *, / or ^, as in 2*x and x^2")
         return self.nodes
 
     @property
@@ -157,7 +157,9 @@ class _Parser:
         word, (text, place) = self.next, self.tokens[0]
         is_letter, is_number = len(word) == 1 and word.isalpha(), re.fullmatch(NUMBER, word)
         if not (is_letter or is_number or word in ("pi", "(", "+", "-", *FUNCTIONS)):
-            self.refuse(f"a number, a single letter, a bracket or one of the functions {', '.join(FUNCTIONS)}")
+            self.refuse(
+                f"a number, a single letter, a bracket or one of the functions {', '.join(FUNCTIONS)}, as in a*b^2"
+            )
         self.tokens.pop(0)
 
         if word == "(":

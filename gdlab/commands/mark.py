@@ -5,15 +5,15 @@ from gdcore.analysis.export import as_csv
 from gdcore.data.tables import read_grid
 from gdlab.commands import printable, warn
 from gdlab.course.files import course
-from gdlab.course.marking import hand_ins, mark
+from gdlab.course.marking import mark_all
 
 KEYS = ("student", "challenge", "passed", "note")
 
 
 def run(options: Namespace) -> int:
     challenges = course(options.course).challenges
-    rows = hand_ins(read_grid(options.answers, options.sheet, options.encoding), options.student, options.link)
-    marks = [mark(student, link, challenges) for student, link in rows]
+    grid = read_grid(options.answers, options.sheet, options.encoding)
+    marks = mark_all(grid, challenges, options.student, options.link)
     if options.json:
         print(json.dumps([{key: getattr(one, key) for key in KEYS} for one in marks]))
         return 0

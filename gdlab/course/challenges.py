@@ -4,6 +4,7 @@ import hashlib
 import re
 import unicodedata
 from dataclasses import dataclass, field
+from itertools import product
 
 import numpy as np
 
@@ -40,18 +41,32 @@ class Challenge:
     progress: str = "The run ends with a loss of {a.loss:.4g}."  # for the student
     vary: dict[str, list[float]] = field(default_factory=dict)  # the ends of each number's range, on a log scale
 
+    def check(self) -> None:
+        """Raises InputError if it could not be set to every student."""
+        for name, ends in self.vary.items():
+            if len(ends) != 2 or not 0 < ends[0] <= ends[1] < 1e30:
+                raise InputError(f"vary must give {name} two ends above zero, the lower first.")
+        for numbers in product(*self.vary.values()):
+            Linked.of(self.link_with(0, dict(zip(self.vary, numbers, strict=True))))
+        address = self.attempt("anyone", {}).linked.place[1]
+        if unknown := set(self.free) - {*address, "momentum", "schedule", "off", "sines"}:
+            raise InputError(f"{min(unknown)!r} is not a setting of its run.")
+
     def link_for(self, student: str) -> str:
         if not (student := normal_id(student)) or len(student) > MAX_ID:
             raise InputError(f"A student's ID must have 1 to {MAX_ID} characters.")
         seed = int.from_bytes(hashlib.sha256(f"{self.name} {student}".encode(errors="replace")).digest()[:4])
         random = np.random.RandomState(seed)
-        numbers = {name: float(f"{np.exp(random.uniform(*np.log(ends))):.3g}") for name, ends in self.vary.items()}
-        return self.run.format(
-            seed=seed, **{name: np.format_float_positional(value) for name, value in numbers.items()}
-        )
+        return self.link_with(seed, {name: np.exp(random.uniform(*np.log(ends))) for name, ends in self.vary.items()})
+
+    def link_with(self, seed: int, numbers: dict[str, float]) -> str:
+        texts = {name: np.format_float_positional(float(f"{value:.3g}"), trim="-") for name, value in numbers.items()}
+        return self.run.format(seed=seed, **texts)
 
     def attempt(self, student: str, address: Address) -> Attempt:
         """Of the address, only the free keys count."""
+        if "rate" in self.free and address.get("rate", "").strip().lower() == "auto":
+            raise InputError("The rate must be a number: choosing it is the challenge.")
         linked = Linked.of(self.link_for(student), {key: address[key] for key in self.free if key in address})
         runs = {"a": Facts(linked)}
         return Attempt(linked, named_in(self.goal, runs), failures(self.goal, runs), self.progress.format(**runs))

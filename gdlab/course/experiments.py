@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from gdcore.errors import InputError
 from gdlab.course.facts import Facts, failures
 from gdlab.course.links import Linked
 
@@ -26,6 +27,16 @@ class Experiment:
     @cached_property
     def facts(self) -> dict[str, Facts]:
         return dict(zip("abcdef", map(Facts, self.linked.values()), strict=False))
+
+    def check(self) -> None:
+        """Raises InputError unless it has one right choice, and its claims hold."""
+        if not self.charts or set(self.charts) - {"fit", "surface", "loss"}:
+            raise InputError("charts must list some of fit, surface and loss.")
+        self.explain()
+        if len(right := self.right_answers()) != 1:
+            raise InputError(f"{len(right)} of its choices are right, and one must be.")
+        if untrue := [claim for claim in self.claims if not self.holds(claim)]:
+            raise InputError(f"The claim {untrue[0]!r} is not true.")
 
     def holds(self, condition: str) -> bool:
         return not failures(condition, self.facts)

@@ -13,7 +13,7 @@ from gdcore.analysis.wording import number
 from gdcore.errors import InputError
 from gdcore.run import Fit, Run
 from gdlab.course.links import Linked
-from gdlab.setups import Sample
+from gdlab.samples import Sample
 
 COMPARISONS = {
     "<": operator.lt,
@@ -70,7 +70,9 @@ def _of_descent(run: Run) -> Recipes:
         "steepness": lambda: float(np.linalg.norm(gradient)),
         "rate": lambda: float(run.epoch_rate[0]),
         "stable_rate": lambda: stable_rate(run.objective),
-        "share_of_stable_rate": lambda: float(run.epoch_rate[0]) / stable_rate(run.objective),
+        "share_of_stable_rate": lambda: (
+            float(run.epoch_rate[0]) / stable_rate(run.objective) * 2 / (run.epoch_optimizer[0].stability or np.nan)
+        ),
         "condition_number": lambda: theory.condition_number if theory else np.nan,
     }
     vectors = {"gradient": gradient, "first_move": points[:2][-1] - points[0], "last_move": run.end - points[-2:][0]}

@@ -9,7 +9,7 @@ from gdcore.errors import InputError, Range
 from gdcore.run import Run
 from gdlab.lessons import Lesson
 from gdlab.patterns import PATTERNS
-from gdlab.setups import Sample
+from gdlab.samples import Sample
 from gdlab.state.address import Address, Reader, one_of, within
 from gdlab.state.network_address import read_network, read_sample, write_network
 from gdlab.subjects import Subject, read_settings, read_subject, within_budget, write_settings
@@ -17,18 +17,26 @@ from gdlab.subjects import Subject, read_settings, read_subject, within_budget, 
 STRETCH = Range("stretch", 1e-6, 1e6)
 
 
+def address_in(link: str) -> Address:
+    query = link.partition("#")[0].rpartition("?")[2]
+    return Reader(dict(parse_qsl(query, keep_blank_values=True))).address
+
+
 @dataclass(frozen=True)
 class Linked:
     source: Subject | Sample
     settings: Any
+    is_stretched: bool = False  # so that no page can show it
 
     @classmethod
     def of(cls, link: str, changes: Address | None = None) -> "Linked":
         """Raises InputError for a value that a page would replace by its default."""
-        page, _, query = link.rpartition("?")
-        read = Reader(dict(parse_qsl(query)) | (changes or {}))
+        page, read = link.rpartition("?")[0].strip("/"), Reader(address_in(link) | (changes or {}))
+        read.address.pop("present", None)
+        if page.endswith(("race", "sweep")):
+            raise InputError("A run must be a link to the front page or to Network, as those hold one run.")
         source: Subject | Sample
-        if page.strip("/").endswith("network"):
+        if page.endswith("network"):
             source = read_sample(read, read.get("data", one_of(PATTERNS), next(iter(PATTERNS))))
             settings = read_network(read, source)
         else:
@@ -36,10 +44,11 @@ class Linked:
             if isinstance(source, Lesson) and "stretch" in read.address:
                 source = _stretched(source, read.get("stretch", within(STRETCH), 1))
                 del read.address["stretch"]
-            settings = within_budget(source, read_settings(read, source))[0]
+            settings, cut = within_budget(source, read_settings(read, source))
+            read.notes += [cut] * bool(cut)
         if read.notes:
-            raise InputError(read.notes[0].replace("was replaced by the default", "cannot be used"))
-        return cls(source, settings)
+            raise InputError(read.refusals[0] if read.refusals else read.notes[0])
+        return cls(source, settings, "stretch" in address_in(link))
 
     @cached_property
     def run(self) -> Run:

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from urllib.parse import parse_qsl
+from urllib.parse import unquote
 
 from gdcore.data.tables import Grid
 from gdcore.errors import InputError
 from gdlab.course.challenges import Challenge, normal_id
-from gdlab.state.address import Reader, one_of
+from gdlab.course.links import address_in
+from gdlab.state.address import Address, one_of
 
 MAX_ROWS = 20_000
-HEADER_WITHIN = 20  # rows
+LINK = re.compile(r"[^\s<>\"'?]*\bchallenge=[^\s<>\"']*", re.IGNORECASE)  # from its question mark on
+Row = list[str]
 
 
 @dataclass(frozen=True)
@@ -23,42 +25,79 @@ class Mark:
     facts: dict[str, str] = field(default_factory=dict)
 
 
-def hand_ins(grid: Grid, student: str | None = None, link: str | None = None) -> list[tuple[str, str]]:
-    """Each row's student and link. Their columns are given by name or position, or found by those two words."""
+def links_in(cell: str) -> list[Address]:
+    """Forms wrap a link in words or HTML, and mail programs in a link of their own."""
+    text = cell[:5000].replace("&amp;", "&")
+    if wrapped := re.search(r"[?&]url=([^&\s]+)", text):
+        text = unquote(wrapped[1])
+    return [address_in(link) for link in dict.fromkeys(found.rstrip(".,;:!)]") for found in LINK.findall(text))]
+
+
+def mark_all(grid: Grid, challenges: Mapping[str, Challenge], student: str | None, link: str | None) -> list[Mark]:
+    """A mark for each link, and for each row with none. `student` and `link` name columns, or give their positions."""
     if len(grid) > MAX_ROWS:
         raise InputError(f"The table has {len(grid):,} rows, and the limit for marking is {MAX_ROWS:,}.")
-    lines = [grid.line(k) for k in range(len(grid))]
-    for k, header in enumerate(lines[:HEADER_WITHIN]):
-        found = _columns(header, student, "student"), _columns(header, link, "link")
-        if all(found) and found[0] != found[1]:
-            for word, columns in zip(("student", "link"), found, strict=True):
-                if len(columns) > 1:
-                    names = " and ".join(repr(header[column]) for column in columns)
-                    raise InputError(f"The {word} could be in {names}. Choose with --{word}.")
-            rows = (line + [""] * len(header) for line in lines[k + 1 :] if any(line))
-            return [(row[found[0][0]], row[found[1][0]]) for row in rows]
-    raise InputError(
-        "The table needs a header with the columns student and link. Name others with --student and --link."
-    )
+    header, rows = _split([grid.line(k) for k in range(len(grid))])
+    with_links = [k for k in range(len(header)) if any(links_in(row[k]) for row in rows)]
+    link_columns = _named(header, link, "link") or with_links
+    if not link_columns:
+        raise InputError("No column is named link, or holds the link of a challenge. Name one with --link.")
+    cells = [" ".join(row[k] for k in link_columns).strip() for row in rows]
+    column = _student_column(header, rows, cells, student, link_columns)
+
+    marks = []
+    for row, cell in zip(rows, cells, strict=True):
+        reason = "This is not the link of a challenge." if cell else "There is no link."
+        marks += [mark(row[column], one, challenges) for one in links_in(cell)] or [
+            Mark(row[column], "", False, reason)
+        ]
+    return marks
 
 
-def _columns(header: list[str], given: str | None, word: str) -> list[int]:
-    names, wanted = [name.casefold() for name in header], (given or word).casefold().strip()
-    if exact := [k for k, name in enumerate(names) if name == wanted]:
-        return exact
-    if given:
-        return [int(given) - 1] if given.isdecimal() and 1 <= int(given) <= len(header) else []
-    named = [k for k, name in enumerate(names) if re.search(rf"\b{word}", name.replace("_", " ")) and "=" not in name]
-    return [k for k in named if re.search(r"(\b|_)(id|number|no)\b", names[k])] or named
+def _split(lines: list[Row]) -> tuple[Row, list[Row]]:
+    """The header is the fullest line above the first link."""
+    width = max(map(len, lines))
+    lines = [line + [""] * (width - len(line)) for line in lines if any(line)]
+    above = lines[: next((k for k, line in enumerate(lines) if links_in(" ".join(line))), len(lines))][:20]
+    if not above:
+        return [""] * width, lines
+    header = max(above, key=lambda line: sum(map(bool, line)))
+    return header, lines[lines.index(header) + 1 :]
 
 
-def mark(student: str, link: str, challenges: Mapping[str, Challenge]) -> Mark:
-    query = link.strip("<> ").replace("&amp;", "&").partition("#")[0].rpartition("?")[2]
-    address, name = Reader(dict(parse_qsl(query, keep_blank_values=True))).address, ""
+def _named(header: Row, given: str | None, usual: str) -> list[int]:
+    named = [k for k, name in enumerate(header) if name.casefold() == (given or usual).casefold().strip()]
+    if given and not named and given.isdecimal() and 1 <= int(given) <= len(header):
+        return [int(given) - 1]
+    if given and not named:
+        raise InputError(f"There is no column {given!r}. The table has {', '.join(header[:20])}.")
+    return named
+
+
+def _student_column(header: Row, rows: list[Row], cells: list[str], given: str | None, link_columns: list[int]) -> int:
+    """Failing its name, it is the column that most links say they were made for."""
+    if len(named := _named(header, given, "student")) == 1:
+        return named[0]
+    claims = [
+        (row, normal_id(one["student"]))
+        for row, cell in zip(rows, cells, strict=True)
+        for one in links_in(cell)
+        if one.get("student")
+    ]
+    agreeing = {
+        k: sum(normal_id(row[k]) == claim for row, claim in claims) for k in range(len(header)) if k not in link_columns
+    }
+    best = max(agreeing, key=agreeing.__getitem__, default=None)
+    if best is None or 2 * agreeing[best] < max(1, len(claims)):
+        raise InputError(
+            "No column is named student, or holds the IDs that the links were made for. Name one with --student."
+        )
+    return best
+
+
+def mark(student: str, address: Address, challenges: Mapping[str, Challenge]) -> Mark:
+    name = address.get("challenge", "")[:100]
     try:
-        if "challenge" not in address:
-            raise InputError("This is not the link of a challenge." if link else "There is no link.")
-        name = address["challenge"][:100]
         name = _known(name, challenges)
         attempt = challenges[name].attempt(student, address)
     except InputError as error:

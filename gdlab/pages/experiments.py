@@ -54,7 +54,7 @@ def show_answer(experiment: Experiment, number: int, prediction: str) -> None:
     with st.container(horizontal=True):
         st.button("Try again", icon=":material/restart_alt:", on_click=forget, args=(number,))
         for title, linked in experiment.linked.items():
-            if st.button(f"Open “{title}”", help="With all its charts and settings."):
+            if not linked.is_stretched and st.button(f"Open “{title}”", help="With all its charts and settings."):
                 open_page(*linked.place)
         comparison.offer_file(experiment)
 
@@ -76,9 +76,9 @@ def show_experiment(experiment: Experiment, number: int) -> None:
         st.markdown(f"**{experiment.question}** You said “{made}”.", help=experiment.intro, width="content")
         if number in predictions:
             st.button("Show the answer", on_click=reveal)
-    comparison.show_runs(experiment, reveal if number in predictions else None)
-    if number not in predictions:
-        show_answer(experiment, number, str(made))
+    with comparison.show_runs(experiment, reveal if number in predictions else None):
+        if number not in predictions:
+            show_answer(experiment, number, str(made))
 
 
 def main() -> None:

@@ -7,13 +7,13 @@ import streamlit as st
 from gdcore.charts.shows import network_specs
 from gdcore.errors import InputError
 from gdlab.patterns import PATTERNS
-from gdlab.setups import MAX_ROWS, Sample
+from gdlab.samples import MAX_ROWS, Sample
 from gdlab.state.address import Reader
 from gdlab.state.visit import visit
 from gdlab.views import player
+from gdlab.views.layout import side_by_side
 from gdlab.views.network import playback, sidebar, studies
 from gdlab.views.network.playback import Trained
-from gdlab.views.playback import side_by_side
 from gdlab.views.text import literal
 
 

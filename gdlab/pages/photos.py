@@ -9,7 +9,7 @@ from gdcore.charts.plots import overlap_chart
 from gdcore.charts.scene import data_url
 from gdcore.photos.comparison import FEATURE_SETS, Exam, examine, inputs
 from gdlab import ASSETS
-from gdlab.views import playback
+from gdlab.views.layout import slow_work
 from gdlab.views.shell import page
 
 TRAINING = {"Photos on white": ("white",), "Photos on white and in shops": ("white", "shop")}
@@ -46,7 +46,7 @@ st.markdown(
 choice, length = st.columns(2)
 places = TRAINING[choice.radio("Train on", list(TRAINING))]
 epochs = length.select_slider("Epochs", (1, 2, 5, 10, 20, 50), 20, help="Passes through the training photos.")
-with playback.slow_work("Training"):
+with slow_work("Training"):
     results = {kind: exams(kind, places, epochs) for kind in FEATURE_SETS}
 
 for column, (kind, title) in zip(st.columns(3, border=True), FEATURE_SETS.items(), strict=True):

@@ -6,62 +6,21 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from gdcore.analysis.sweep import MOMENTA, SEEDS, Cell, batch_sizes, best_cell, gradient_noise, round_numbers, sweep
-from gdcore.analysis.wording import counted, number
+from gdcore.analysis.sweep import SEEDS, Cell, batch_sizes, gradient_noise
+from gdcore.analysis.wording import counted
 from gdcore.charts.plots import LEVELS, MEASURES, cell_facts, noise_chart, sweep_chart
-from gdcore.descent.settings import RATE, Settings
 from gdlab.lessons import Lesson
 from gdlab.state.address import Reader, one_of
 from gdlab.state.visit import visit
-from gdlab.subjects import Subject, usual_rate, write_settings
-from gdlab.views import playback, sidebar
+from gdlab.subjects import Subject, write_settings
+from gdlab.sweeping import describe, shared_by_all, swept
+from gdlab.views import sidebar
 from gdlab.views.controls import bound, rate_text
+from gdlab.views.layout import slow_work
 from gdlab.views.shell import open_page
 
 MAX_ROWS = 20_000
-MAX_EPOCHS = 60
-MAX_ROWS_SEEN = 40_000  # by each run
-MAX_STEPS_ON_A_PLATEAU = 4000
-MAX_STEPS = 1000  # on a landscape, or against momentum
 AGAINST = {"batch": "batch_size", "momentum": "momentum"}  # from the link's word to the setting
-
-
-def swept(subject: Subject, settings: Any, of: str) -> tuple[Settings, list[Cell]]:
-    """Four powers of ten, up to well past where trouble begins. Runs that start on a plateau may get more epochs."""
-    objective, optimizer = subject.objective(settings), settings.chosen_optimizer()
-    top = (300 if isinstance(subject, Lesson) else 50) * usual_rate(subject, settings)
-    if objective.theory and optimizer.stability:
-        top = objective.theory.stable_rate(optimizer.stability) * (6 if objective.theory.is_bowl else 60)
-    top = min(max(top, RATE.low * 1e4), RATE.high)
-    rates, levels = round_numbers(top / 1e4, top), MOMENTA if of == "momentum" else batch_sizes(objective.rows)
-
-    cells = sweep(objective, settings, rates, levels, of)
-    longer = replace(settings, epochs=max(1, MAX_STEPS_ON_A_PLATEAU // objective.rows))
-    if not best_cell(cells) and longer.epochs > settings.epochs and objective.is_saturated(np.array(settings.start)):
-        return longer, sweep(objective, longer, rates, levels, of)
-    return settings, cells
-
-
-def shared_by_all(subject: Subject, settings: Settings, of: str) -> tuple[Settings, int]:
-    """The settings of every cell, and the most epochs that they may have."""
-    most = min(MAX_EPOCHS, MAX_ROWS_SEEN // subject.rows) if subject.rows > 1 else int(2 * MAX_STEPS * subject.share)
-    if of == "batch_size":
-        return replace(settings, epochs=min(settings.epochs, most), rate=1, batch_size=1), most
-    most = max(1, min(most, MAX_STEPS * settings.batch_size // subject.rows))
-    optimizer = settings.optimizer if settings.chosen_optimizer().with_momentum else "momentum"
-    return replace(settings, epochs=min(settings.epochs, most), rate=1, optimizer=optimizer, momentum=None), most
-
-
-def describe(cells: list[Cell], of: str, has_one_bottom: bool) -> str:
-    text = f"{sum(cell.loss is None for cell in cells)} of {len(cells)} cells diverged. "
-    if (best := best_cell(cells)) is None or best.loss is None:
-        return text + "**No cell is a good run**: none ended at a bottom. Try another start, or other settings."
-    level = f"batches of {best.level:,}" if of == "batch_size" else f"momentum {number(best.level)}"
-    text += f"**The best**, framed in green, is rate {number(best.rate)} with {level}: "
-    if best.steps is None:
-        return text + f"this loss has no bottom, and that run ends lowest, at {number(best.loss)}."
-    bottom = "the bottom" if has_one_bottom else "a bottom"
-    return text + f"of the runs that end at {bottom}, it gets there first, in {counted(best.steps, 'step')}."
 
 
 def show_map(subject: Subject, settings: Any, of: str, cells: list[Cell], measure: str) -> None:
@@ -93,7 +52,11 @@ def show_map(subject: Subject, settings: Any, of: str, cells: list[Cell], measur
         if st.button("Watch this run"):
             open_run(by_place[rate, level])
     facts = cell_facts(by_place[rate, level], of, subject.rows)
-    st.markdown("This cell: " + "; ".join(f"{name} **{text}**" for name, text in facts.items()) + ".")
+    numbers = "; ".join(f"{name} **{text}**" for name, text in facts.items())
+    st.markdown(f"This cell: {numbers}.")
+    if tapped is not middle and st.session_state.get("tapped") != tapped:  # on a phone, that line is out of sight
+        st.session_state["tapped"] = tapped
+        st.toast(f"{numbers.capitalize()}. **Watch this run** is below the map.")
     st.markdown(describe(cells, of, has_one_bottom=bool(theory)))
 
 
@@ -125,7 +88,7 @@ def main() -> None:
         )
         return
     settings, most = shared_by_all(subject, chosen, of)
-    with playback.slow_work("Making the runs"):
+    with slow_work("Making the runs"):
         used, cells = visit().remember(
             "sweep", (subject, settings, of), lambda: swept(subject, settings, of), subject.is_built_in
         )
@@ -153,9 +116,8 @@ def main() -> None:
     seeds = (
         f"Of {SEEDS} seeds, each cell shows, and opens, the one with the middle final loss; **!** diverged in another. "
     )
-    st.caption(
-        f"**×** diverged. **·** never reached a bottom. {seeds * bool(subject.rows > 1 or settings.noise)}{length}"
-    )
+    dots = "**·** never reached a bottom. " * (measure == "steps")
+    st.caption(f"**×** diverged. {dots}{seeds * bool(subject.rows > 1 or settings.noise)}{length}")
     if isinstance(subject, Lesson) and of == "batch_size":
         show_noise(subject, settings)
 

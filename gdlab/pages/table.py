@@ -18,6 +18,7 @@ from gdlab.state.visit import visit
 from gdlab.tables import fit_settings, selected
 from gdlab.views import playback, result, sidebar
 from gdlab.views.controls import bound, shown
+from gdlab.views.layout import slow_work
 from gdlab.views.live import Live
 from gdlab.views.shell import open_page
 from gdlab.views.table import reading, results, source
@@ -117,7 +118,7 @@ def show_fit(lesson: Lesson, selection: Selection) -> None:
         results.show_coefficients(fit, lesson.test)
     else:
         visit().publish({"data": OWN_TABLE, **lesson.source})
-        with playback.slow_work("Descending"):
+        with slow_work("Descending"):
             fit = visit().remember("table fit", lesson, lambda: lesson.train(lesson.defaults))
         results.show_coefficients(fit, lesson.test)
         results.show_descent(fit)
@@ -138,7 +139,7 @@ def show_table(file: TableFile) -> None:
     try:
         grid = source.grid_of(file, sheet, None if options["encoding"] == "automatic" else options["encoding"])
         choices = reading.as_choices(options)
-        with playback.slow_work("Reading the table"):
+        with slow_work("Reading the table"):
             table = visit().remember("table", (grid, choices), lambda: Table(grid, choices))
         with controls:
             link |= choose_columns(table, read)

@@ -46,17 +46,18 @@ def columns_in(address: Address) -> Address:
     return {key: text for key, text in address.items() if key in TABLE_KEYS and key != "holdout"}
 
 
-def one_of(names: Iterable[str], other_names: Mapping[str, str] | None = None) -> Callable[[str], str]:
-    def simplify(text: str) -> str:
-        return "".join(filter(str.isalnum, text.lower()))
+def simplified(text: str) -> str:
+    return "".join(filter(str.isalnum, text.lower()))
 
-    known = {simplify(name): name for name in names}
+
+def one_of(names: Iterable[str], other_names: Mapping[str, str] | None = None) -> Callable[[str], str]:
+    known = {simplified(name): name for name in names}
 
     def parse(text: str) -> str:
-        text = (other_names or {}).get(simplify(text), text)
-        if simplify(text) not in known:
+        text = (other_names or {}).get(simplified(text), text)
+        if simplified(text) not in known:
             raise InputError(f"it must be one of {', '.join(known.values())}.")
-        return known[simplify(text)]
+        return known[simplified(text)]
 
     return parse
 
@@ -66,7 +67,7 @@ def within(allowed: Range) -> Callable[[str], Any]:
         try:
             value = float(text.replace("−", "-"))
         except ValueError:
-            raise InputError("it must be a number, written like 0.05.") from None
+            raise InputError(f"it must be a number, written like {3 if allowed.whole else 0.05}.") from None
         replace(allowed, name="it").check(value)
         return int(value) if allowed.whole else value
 
@@ -87,6 +88,7 @@ class Reader:
     def __init__(self, address: Mapping[str, str]) -> None:
         self.address = {key.strip().lower(): text for key, text in address.items()}
         self.notes: list[str] = []
+        self.refusals: list[str] = []  # the same, for where no default may be taken
 
     def get(self, key: str, parse: Callable[[str], Any], default: Any) -> Any:
         if key in self.address:
@@ -94,6 +96,7 @@ class Reader:
                 return parse(self.address[key])
             except InputError as error:
                 self.notes.append(f"The link's {key} ({self.address[key][:40]}) was replaced by the default: {error}")
+                self.refusals.append(f"The {key} cannot be {self.address[key][:40]!r}: {error}")
         return default
 
     def note_unknown(self, known: set[str]) -> None:
@@ -164,7 +167,11 @@ def write_settings(lesson: Lesson, settings: FitSettings) -> Address:
 
 def as_text(value: object) -> str:
     """Floats keep every digit, and lose the plus sign, which an address would turn into a space."""
-    return repr(float(value)).removesuffix(".0").replace("+", "") if isinstance(value, float) else str(value)
+    return (
+        repr(float(value)).removesuffix(".0").replace("+", "").replace("e-0", "e-")
+        if isinstance(value, float)
+        else str(value)
+    )
 
 
 def manual_rate(lesson: Lesson, settings: FitSettings) -> float:

@@ -14,7 +14,7 @@ from gdcore.models.network import ACTIVATIONS
 from gdcore.models.terms import Terms
 from gdlab.lessons import OWN_TABLE, Lesson
 from gdlab.patterns import PATTERNS
-from gdlab.setups import Sample
+from gdlab.samples import Sample
 from gdlab.state.address import EPOCHS, TABLE_KEYS, Address, Reader, as_text, on_or_off, one_of, parse_rate, within
 
 MAX_LAYERS, MAX_NEURONS, MAX_INPUTS, MAX_DEGREE = 4, 8, 30, 12

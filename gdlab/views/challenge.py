@@ -12,12 +12,13 @@ from gdcore.errors import InputError
 from gdcore.run import Fit
 from gdlab.course.challenges import MAX_ID, Attempt, Challenge, normal_id
 from gdlab.course.links import Linked
+from gdlab.samples import Sample
 from gdlab.server.budget import taking_turns
-from gdlab.setups import Sample
 from gdlab.state.address import USUAL_MOMENTUM, Address
 from gdlab.state.visit import visit
-from gdlab.views import controls, playback, player
+from gdlab.views import controls, player
 from gdlab.views.controls import shown
+from gdlab.views.layout import side_by_side
 from gdlab.views.text import literal
 
 LABELS = {"rate": "Learning rate", "batch": "Batch size", "hidden": "Neurons in each layer", "l1": "L1", "l2": "L2"}
@@ -59,7 +60,7 @@ def show_challenge(challenge: Challenge, address: Address) -> None:
         query = publish()
         attempt, show = current.remember("attempt", (challenge, *query.items()), lambda: _tried(challenge, query))
     except InputError as error:
-        st.error(literal(str(error).removeprefix("The link's ").capitalize()))
+        st.error(literal(str(error)))
         return
     _show_attempt(attempt, show, query)
 
@@ -93,7 +94,7 @@ def _show_attempt(attempt: Attempt, show: Show, query: Address) -> None:
         if not attempt.failures:
             st.code(link, language=None, wrap_lines=True)
     player.player(show)
-    playback.side_by_side(show.specs, *list(show.specs)[:3])
+    side_by_side(show.specs, *list(show.specs)[:3])
     if show.sums:
         player.readout(show.sums)
     st.caption("This page's address is your hand-in. Nothing is stored: your teacher replays the link for your ID.")

@@ -8,6 +8,7 @@ from itertools import product, zip_longest
 from typing import Any, cast
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from gdcore.charts.animation import Animation, animate, together
 from gdcore.charts.arithmetic import network_status, status, step_count
@@ -20,9 +21,10 @@ from gdcore.charts.shows import network_specs, surface_specs
 from gdcore.charts.specs import Spec, of_part
 from gdcore.run import Fit
 from gdlab.course.experiments import Experiment
-from gdlab.setups import Sample
+from gdlab.samples import Sample
 from gdlab.subjects import Subject
 from gdlab.views import playback, player
+from gdlab.views.layout import side_by_side
 
 SECONDS = 9
 
@@ -34,12 +36,14 @@ class Part:
     status: list[str]
 
 
-def show_runs(experiment: Experiment, on_end: Callable[[], None] | None) -> None:
-    """With `on_end`, it starts to play."""
-    show = _show_of(experiment)
-    player.player(show, on_end=on_end, autoplay=bool(on_end) and experiment.plays)
-    with st.container(key="comparison"):
-        playback.side_by_side(show.specs, *show.specs)
+def show_runs(experiment: Experiment, on_end: Callable[[], None] | None) -> DeltaGenerator:
+    """With `on_end`, it starts to play. Returns the place for the answer, which is under the first charts."""
+    show, count = _show_of(experiment), max(2, len(experiment.runs))
+    player.player(show, on_end=on_end if experiment.plays else None, autoplay=bool(on_end) and experiment.plays)
+    side_by_side(show.specs, *list(show.specs)[:count])
+    place = st.container()
+    side_by_side(show.specs, *list(show.specs)[count:])
+    return place
 
 
 def offer_file(experiment: Experiment) -> None:
@@ -69,7 +73,10 @@ def _show_of(experiment: Experiment) -> Show:
         if pair
     )
     specs = {f"{name}-{k}": of_part(parts[k].specs[name], k, titles[k]) for k, name in in_turn}
-    return Show(pack(together([part.animation for part in parts]), SECONDS), lines, specs)
+    animation = together([part.animation for part in parts])
+    if not experiment.plays:
+        animation = Animation(animation.scene, {name: column[:1] for name, column in animation.frames.items()})
+    return Show(pack(animation, SECONDS), lines, specs)
 
 
 def _lesson(lesson: Subject, run: Any, part: int, charts: list[str]) -> Part:

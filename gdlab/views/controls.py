@@ -108,7 +108,12 @@ def inputs_in_use(data: Dataset, settings: FitSettings, off: str, use: Change) -
 
     widget = shown(f"inputs {names}", [k for k in numbers if k not in re.findall(r"\d+", off)], change)
     st.pills(
-        "Inputs in use", numbers, selection_mode="multi", format_func=lambda k: literal(names[int(k) - 1]), **widget
+        "Inputs in use",
+        numbers,
+        selection_mode="multi",
+        wrap=True,
+        format_func=lambda k: literal(names[int(k) - 1]),
+        **widget,
     )
 
 

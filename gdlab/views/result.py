@@ -23,8 +23,9 @@ from gdlab.state.visit import visit
 from gdlab.subjects import train_as_linked, write_settings
 from gdlab.views import player
 from gdlab.views.downloads import csv_button
+from gdlab.views.layout import slow_work
 from gdlab.views.live import Live
-from gdlab.views.playback import Playback, slow_work
+from gdlab.views.playback import Playback
 from gdlab.views.text import literal
 
 
@@ -149,6 +150,6 @@ def _apply(cure: Callable[[], Address | None]) -> None:
     after |= {key: text for key, text in before.items() if key in PAGE_KEYS}
     changed = [key for key in before | after if before.get(key) != after.get(key)]
     changes = (f"{key} from {before.get(key, 'its default')} to {after.get(key, 'its default')}" for key in changed)
-    st.session_state["cure"] = after, ", ".join(changes)
+    st.session_state["cure"] = after, ", ".join(changes).replace("_", "-")
     visit().go_to(after)
     st.rerun()

@@ -35,6 +35,8 @@ def formula_box(terrain: Terrain) -> None:
     st.text_input("Formula", max_chars=MAX_LENGTH, help=about, **shown("formula", text, use))
     if error := _mistake(text):
         st.error(literal(f"{error} The last good surface is still on show."))
+    elif "e" in terrain.formula.names:
+        st.info("Here e is a parameter, like any letter. For the number e to the power x, write exp(x).")
     if isinstance(error, FormulaError):
         before, at, after = text[: error.place - 1], text[error.place - 1 : error.place] or "␣", text[error.place :]
         st.html(f"<code style='color:inherit'>{escape(before)}<mark>{escape(at)}</mark>{escape(after)}</code>")

@@ -38,7 +38,7 @@ class Clock {
     const [play, back, forward, epoch, speed, step] = ["play", "back", "forward", "epoch", "speed", "step"].map((id) =>
       root.querySelector(`#${id}`),
     );
-    Object.assign(this, { button: play, back, forward, speed, scrubber: step });
+    Object.assign(this, { controls: play.parentElement, button: play, back, forward, epoch, speed, scrubber: step });
     play.onclick = () => this.toggle();
     back.onclick = () => this.jump(this.index - 1);
     forward.onclick = () => this.jump(this.index + 1);
@@ -54,8 +54,11 @@ class Clock {
     const unit = this.columns.taken(this.last) > this.last ? "frame" : "step"; // a long run skips steps
     this.speed.replaceChildren(...animation.speeds.map((speed) => new Option(`${speed} ${unit}${speed > 1 ? "s" : ""}/s`, speed)));
     this.speed.value = this.chosenSpeed ?? animation.speed;
+    this.controls.hidden = !this.last;
+    this.epoch.hidden = Boolean(animation.scene.has_no_rows ?? animation.scene.parts?.[0].has_no_rows);
     this.jump(0);
     if (animation.autoplay) this.play();
+    if (animation.autoplay && innerWidth < 640) setTimeout(() => this.controls.scrollIntoView({ behavior: "smooth" }), 300);
   }
 
   show(index) {

@@ -10,5 +10,5 @@ const places = Object.keys(show.specs).map((name) => Object.assign(document.crea
 document.getElementById("charts").append(...places);
 Object.values(show.specs).forEach(async (spec, k) => {
   const { view } = await vegaEmbed(places[k], spec, { actions: false, renderer: "svg", config });
-  new ResizeObserver(([{ contentRect: box }]) => box.width && view.width(box.width).height(box.height).runAsync()).observe(places[k]);
+  new ResizeObserver(([{ contentRect: box }]) => box.width && view.width(box.width).height(Math.min(box.height, 1.25 * box.width)).runAsync()).observe(places[k]);
 });

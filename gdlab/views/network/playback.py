@@ -15,10 +15,10 @@ from gdcore.charts.show import Show
 from gdcore.charts.shows import network_specs
 from gdcore.models.fitting import FitSettings
 from gdcore.run import Fit
+from gdlab.samples import Sample
 from gdlab.server.budget import taking_turns
-from gdlab.setups import Sample
 from gdlab.state.visit import visit
-from gdlab.views.playback import slow_work
+from gdlab.views.layout import slow_work
 
 
 @dataclass(frozen=True, eq=False)

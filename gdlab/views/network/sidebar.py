@@ -8,7 +8,7 @@ from gdcore.models.fitting import FitSettings
 from gdcore.models.network import ACTIVATIONS
 from gdlab.lessons import OWN_TABLE, Lesson
 from gdlab.patterns import PATTERNS
-from gdlab.setups import Sample
+from gdlab.samples import Sample
 from gdlab.state import network_address as link
 from gdlab.state.address import Reader, columns_in
 from gdlab.state.visit import visit

@@ -14,13 +14,13 @@ from gdcore.charts.player import Packed, pack_sheet
 from gdcore.charts.show import Show
 from gdcore.models.fitting import FitSettings
 from gdcore.run import Fit
-from gdlab.setups import Sample
+from gdlab.samples import Sample
 from gdlab.state.network_address import highest_degree, write_network
 from gdlab.state.visit import visit
 from gdlab.views import player, result
+from gdlab.views.layout import slow_work
 from gdlab.views.network.playback import Trained
 from gdlab.views.network.sidebar import PENALTIES
-from gdlab.views.playback import slow_work
 
 AGAINST = {"degree": "degree", "l2": "L2 penalty", "l1": "L1 penalty"}
 

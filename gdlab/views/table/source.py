@@ -10,7 +10,7 @@ from gdlab.lessons import OWN_TABLE
 from gdlab.state.belongings import TableFile
 from gdlab.state.visit import visit
 from gdlab.views import uploads
-from gdlab.views.playback import slow_work
+from gdlab.views.layout import slow_work
 from gdlab.views.text import literal
 
 EXAMPLES = {  # by file: its button, and its columns

@@ -1,0 +1,25 @@
+"""Parts that many pages are laid out with."""
+
+from contextlib import nullcontext
+from typing import Any
+
+import streamlit as st
+
+from gdcore.charts.specs import Spec, in_large_type
+from gdlab.state.visit import visit
+
+
+def slow_work(doing: str, is_slow: bool = True) -> Any:
+    """A spinner that shows after half a second, in a place that is there either way."""
+    place = st.empty()
+    return place.spinner(f"{doing}…", show_time=True) if is_slow else nullcontext()
+
+
+def side_by_side(specs: dict[str, Spec], *names: str, tall: bool = False) -> None:
+    """Charts in a row, which wraps where they would be too narrow. The styles give them their height."""
+    if not names:
+        return
+    with st.container(horizontal=True, key=f"charts-{'tall-' * tall}{names[0]}"):
+        for name in names:
+            spec = in_large_type(specs[name]) if visit().is_presenting else specs[name]
+            st.container(key=f"chart-{name}").vega_lite_chart(spec=spec, width="stretch", height="stretch")
