@@ -105,7 +105,9 @@ def test_the_page_its_download_the_library_and_a_notebook_show_the_same_numbers(
 @pytest.mark.parametrize("path", ["race?data=Saddle", "network?data=Spiral", "experiments?experiment=3"])
 def test_each_page_with_a_player_offers_its_file(visit, offline, path):
     page = visit(path)
-    for text in {"n": ["Hand it in"], "e": ["It gets there sooner", "Run it", "Show the answer"]}.get(path[0], []):
+    for text in {"n": ["Hand it in"], "e": ["It gets there sooner", "Run it", "Take it with you"]}.get(
+        path[0], ["Take it with you"]
+    ):
         page.get_by_text(text).click()
     with page.expect_download() as file:
         page.get_by_role("button", name="Download to play anywhere").click()

@@ -53,7 +53,7 @@ class Axes(dict[str, Any]):
     """Encodings for the columns x and y. One empty layer carries their scales and axes, for all the others."""
 
     def __init__(self, x: alt.X, y: alt.Y) -> None:
-        super().__init__(x="x:Q", y="y:Q")
+        super().__init__(x=alt.X("x:Q"), y=alt.Y("y:Q"))
         self.layer: alt.Chart = rows(x="[]", y="[]").mark_point().encode(x=x, y=y)
 
 
@@ -142,27 +142,31 @@ def figure(
 
     The margins are fixed, as the chart is laid out before it has a scene and must not shift afterwards.
     """
-    chart: alt.LayerChart = alt.LayerChart(
-        layer=list(layers), title=title, description=description, height=height, width=420
+    params = [
+        alt.param(name="scene", bind=alt.BindDirect(element="head", event="gd-scene")),
+        alt.param(name="frame", bind=alt.BindDirect(element="body", event="gd-frame")),
+        *(
+            alt.param(name=name, expr=how)
+            for name, how in {"fixed": "scene || {}", "now": "frame || {}", **signals}.items()
+        ),
+    ]
+    config = {
+        "legend": {"labelFontSize": 12},
+        "title": {"offset": 8, "anchor": "start", "frame": "group"},
+        "mark": {"aria": False, "tooltip": None},
+    }
+    return alt.LayerChart(
+        layer=list(layers),
+        title=title,
+        description=description,
+        height=height,
+        width=420,
+        params=[one.param for one in params],
+        autosize={"type": "none", "contains": "padding"},
+        padding={"left": left, "top": 30, "right": right, "bottom": below},
+        resolve={"scale": {"color": "independent", "shape": "independent"}},
+        config=config,
     )
-    listening: alt.LayerChart = (
-        chart.add_params(
-            alt.param(name="scene", bind=alt.BindDirect(element="head", event="gd-scene")),
-            alt.param(name="frame", bind=alt.BindDirect(element="body", event="gd-frame")),
-            alt.param(name="fixed", expr="scene || {}"),
-            alt.param(name="now", expr="frame || {}"),
-            *(alt.param(name=name, expr=expression) for name, expression in signals.items()),
-        )
-        .properties(
-            autosize={"type": "none", "contains": "padding"},
-            padding={"left": left, "top": 30, "right": right, "bottom": below},
-        )
-        .configure_legend(labelFontSize=12)
-        .configure_title(offset=8, anchor="start", frame="group")
-        .resolve_scale(color="independent", shape="independent")
-        .configure_mark(aria=False, tooltip=None)
-    )
-    return listening
 
 
 def still(chart: alt.LayerChart, animation: Animation, index: int = -1) -> alt.LayerChart:

@@ -56,7 +56,6 @@ def show_answer(experiment: Experiment, number: int, prediction: str) -> None:
         for title, linked in experiment.linked.items():
             if not linked.is_stretched and st.button(f"Open “{title}”", help="With all its charts and settings."):
                 open_page(*linked.place)
-        comparison.offer_file(experiment)
 
 
 def show_experiment(experiment: Experiment, number: int) -> None:

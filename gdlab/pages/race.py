@@ -119,7 +119,7 @@ def main() -> None:
     if free := [letter for letter in LETTERS if letter not in racers]:
         more = racers | {free[0]: usual_racer(lesson, shared, free[0])}
         st.button("Add a run", icon=":material/add:", on_click=use, args=(more,))
-    player.offer_file(lambda: show)
+    player.offer_file_alone(lambda: show)
 
 
 main()

@@ -9,6 +9,7 @@ import time
 from functools import cache
 
 from streamlit import runtime
+from threadpoolctl import threadpool_limits
 
 from gdlab.server.store import STORE
 
@@ -19,6 +20,7 @@ INTERVAL = 30  # seconds
 def start() -> None:
     """Tidy up now and then, in place of Streamlit's collection after every rerun."""
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own keeps what tables have freed
+    threadpool_limits(1)  # two cores do more as two pictures or visitors than as two halves of one matrix product
     gc.set_threshold(100_000)  # a run makes thousands of small objects, and Python would search them all for cycles
     threading.Thread(target=_tidy_for_ever, name="housekeeping", daemon=True).start()
 

@@ -12,18 +12,19 @@ def carry_on(own: Belongings) -> None:
     for album in own.albums:
         if album.waiting:
             album.shared.request()
-    if any(album.next_to_read() for album in own.albums) and own.reading.acquire(blocking=False):
+    while any(album.next_to_read() for album in own.albums) and own.reading.acquire(blocking=False):
         _readers.submit(_read_one, own)
 
 
 def _read_one(own: Belongings) -> None:
     for album in own.albums:
-        if upload := album.next_to_read():
+        if (upload := album.next_to_read()) and upload.turn.acquire(blocking=False):
             try:
                 upload.read(album.shared.network)
             except Exception:  # it must not be tried for ever
                 logging.getLogger(__name__).exception("A picture could not be read")
                 upload.entry, upload.photo, upload.error = None, None, "The server could not read it. Add it again."
+            upload.turn.release()
             break
     own.reading.release()
     carry_on(own)

@@ -1,5 +1,6 @@
 """Uploaded pictures. Once a network has seen one, only its measurements and a thumbnail are kept."""
 
+import threading
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import count
@@ -20,6 +21,7 @@ class Upload:
     entry: Entry | None = None  # the file, for as long as it is needed
     photo: Photo | None = None
     error: str = ""
+    turn: threading.Lock = field(default_factory=threading.Lock)  # held by whoever is reading it
 
     def read(self, network: Network | None) -> None:
         """Without a network, measure it now and keep the file for later."""
@@ -79,4 +81,5 @@ class Album:
 
     def next_to_read(self) -> Upload | None:
         has_network = self.shared.network is not None
-        return next((upload for upload in self.uploads if upload.entry and (has_network or not upload.photo)), None)
+        due = (upload for upload in self.uploads if upload.entry and (has_network or not upload.photo))
+        return next((upload for upload in due if not upload.turn.locked()), None)

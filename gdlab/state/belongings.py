@@ -37,7 +37,9 @@ class Belongings:
     unread_table: tuple[str, bytes] | None = None
     lessons: dict[str, Lesson] = field(default_factory=dict)  # made from their own table or photos
     last_arrival: float = 0
-    reading: threading.Lock = field(default_factory=threading.Lock)  # held while a picture is queued or being read
+    reading: threading.Semaphore = field(
+        default_factory=lambda: threading.Semaphore(2)
+    )  # pictures queued or being read
 
     @property
     def albums(self) -> list[Album]:

@@ -98,4 +98,4 @@ def _show_attempt(attempt: Attempt, show: Show, query: Address) -> None:
     if show.sums:
         player.readout(show.sums)
     st.caption("This page's address is your hand-in. Nothing is stored: your teacher replays the link for your ID.")
-    player.offer_file(lambda: show)
+    player.offer_file_alone(lambda: show)

@@ -43,11 +43,8 @@ def show_runs(experiment: Experiment, on_end: Callable[[], None] | None) -> Delt
     side_by_side(show.specs, *list(show.specs)[:count])
     place = st.container()
     side_by_side(show.specs, *list(show.specs)[count:])
+    player.offer_file_alone(lambda: show)
     return place
-
-
-def offer_file(experiment: Experiment) -> None:
-    player.offer_file(lambda: _show_of(experiment))
 
 
 @lru_cache(maxsize=32)

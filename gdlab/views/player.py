@@ -53,6 +53,11 @@ def readout(sheet: Packed, key: str = "readout") -> None:
     _mount()(key=key, data=sheet.message())
 
 
+def offer_file_alone(show: Callable[[], Show]) -> None:
+    with st.expander("Take it with you", icon=":material/download:"):
+        offer_file(show)
+
+
 def offer_file(show: Callable[[], Show]) -> None:
     about = "One file that plays in any browser with no network, or inside a slide."
     st.download_button(

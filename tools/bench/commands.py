@@ -1,5 +1,6 @@
 """The command line, start-up included."""
 
+import itertools
 import subprocess
 import sys
 import tempfile
@@ -8,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from gdlab import ASSETS
+from gdlab.course.files import course
 from tools.bench import compare, inputs, medians, report
 
 PEER = """
@@ -17,6 +19,7 @@ from sklearn.preprocessing import StandardScaler
 table = pandas.read_csv(sys.argv[1])
 print(SGDRegressor().fit(StandardScaler().fit_transform(table[["x"]]), table["y"]).coef_)
 """
+SAVE = "import sys, gdcore; gdcore.fit([1, 2, 3], [2, 4, 7]).save(sys.argv[1])"
 PEAK_MB = """
 import resource, subprocess, sys
 subprocess.run([sys.executable, *sys.argv[1:]], check=True, capture_output=True)
@@ -42,7 +45,13 @@ def measure() -> None:
         for k in range(200):
             (folder / "set" / str(k % 2)).mkdir(parents=True, exist_ok=True)
             (folder / "set" / str(k % 2) / f"{k}.jpg").write_bytes(inputs.photo(640, 480))
+        with (answers := folder / "answers.csv").open("w") as file:
+            names = itertools.cycle(course().challenges)
+            file.write("student,link\n")
+            file.writelines(f"{k},/experiments?challenge={next(names)}&student={k}\n" for k in range(120))
         jobs = {
+            "`gdlab mark`, 120 rows": python("-m", "gdlab", "mark", answers),
+            "`run.save` of a line, with Vega's bundling": python("-c", SAVE, folder / "run.html"),
             "`import gdcore`": python("-c", "import gdcore"),
             "`gdlab --help`": python("-m", "gdlab", "--help"),
             "`gdlab classify`, 1 picture": python("-m", "gdlab", "classify", ASSETS / "banana.png"),
