@@ -14,7 +14,7 @@ from gdcore.charts.scene import loss_domain, plain, within_reach
 from gdcore.charts.terrain import terrain_scene
 from gdcore.run import Run
 
-MAX_TICKS, MAX_PATH = 1200, 200
+MAX_TICKS, MAX_PATH = 1200, 150
 
 
 def animate_race(

@@ -61,6 +61,7 @@ def on_surface(look: Look, description: str, key: Key, *layers: alt.Chart, below
         right=14 if is_curve else SCALE_ROOM,
         below=below,
         unit=UNIT,
+        lens_opacity=IN_LENS,
     )
 
 
@@ -123,7 +124,7 @@ def _lens(look: Look, on: dict[str, Any]) -> list[alt.Chart]:
     ]
     ends = [f"[{centre} - {LENS_SIDE} / 2 * unit, {centre} + {LENS_SIDE} / 2 * unit]" for centre in centres]
     x, y = (f"{centres[k]} + (datum.p{k} - {_middle(f'lens{k}')}) * {LENS_ZOOM}" for k in (0, 1))
-    shown = Expr(IN_LENS)
+    shown = Expr("lens_opacity")
     frame: dict[str, Any] = dict(fillOpacity=0, stroke=INK, strokeWidth=1.2, opacity=shown)
     corner = "(fixed.lens_corner || [0, 0])[1]"  # the label stands beside the edge that faces the middle
     label = _box("lens", *ends).transform_calculate(

@@ -15,9 +15,8 @@ function fill(root) {
   const frame = document.body.value ?? {};
   const number = (name) => root.player.own[name]?.(frame.index) ?? frame[name];
   for (const state of ["ended", "newton", "dragging"]) root.toggleAttribute(`data-${state}`, Boolean(frame[state]));
-  for (const slot of root.querySelectorAll(".value")) {
-    const { name, digits, noun } = slot.dataset;
-    const text = written(number(name), isNaN(digits) ? (number(digits) ?? 4) : Number(digits), slot.matches(".bracketed"));
+  for (const { slot, name, digits, noun, bracketed } of root.player.slots) {
+    const text = written(number(name), isNaN(digits) ? (number(digits) ?? 4) : Number(digits), bracketed);
     let shown = noun ? `${text} ${noun}${text === "1" ? "" : "s"}` : text;
     if (frame.dragging && name === "loss") shown = `≈ ${written(frame.loss, 2)}`; // from a coarse grid
     if (!slot.firstChild) slot.append(shown);
@@ -44,6 +43,7 @@ function mount({ parentElement, data: sent, setTriggerValue }) {
   const { player } = root;
   player.own = data.scene ? {} : data.frames;
   root.lastElementChild.innerHTML = data.html;
+  player.slots = [...root.querySelectorAll(".value")].map((slot) => ({ slot, ...slot.dataset, bracketed: slot.matches(".bracketed") }));
   if (data.scene) {
     Object.assign(player, { draggable: data.draggable, lossGrid: data.lossGrid });
     player.drop = (point) => setTriggerValue("dropped", point);
