@@ -62,11 +62,8 @@ def fit(
     data, test = data.split(held_out, int(seed)) if held_out else (data, None)
 
     given: dict[str, Any] = dict(loss=loss, optimizer=optimizer, seed=seed, momentum=momentum, schedule=schedule)
-    given |= (
-        dict(hidden=tuple(np.atleast_1d(np.array(hidden, object)).tolist()), activation=activation)
-        if np.any(hidden)
-        else {}
-    )
+    if np.any(hidden):
+        given |= dict(hidden=tuple(np.atleast_1d(np.array(hidden, object)).tolist()), activation=activation)
     given |= dict(degree=degree, l1=l1, l2=l2, epochs=epochs, batch_size=batch_size)
     given = {name: value for name, value in given.items() if value is not None}
     if partitions is not None:

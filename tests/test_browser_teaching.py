@@ -214,6 +214,18 @@ def test_a_slider_redraws_all_that_it_changes(visit):
     assert file.value.path().read_text().splitlines()[-1].startswith("80,") and "epochs=8&" in page.url
 
 
+@pytest.mark.parametrize("path", ["?data=Line&rate=5&seed=oops", "table?data=Your table&file=mine.csv&rate=50"])
+def test_one_press_cures_where_the_whole_page_is_redrawn(visit, path):
+    page = visit(path)
+    if path.startswith("table"):
+        file = {"name": "mine.csv", "mimeType": "text/csv", "buffer": b"x,y\n1,2\n2,3.5\n4,7\n"}
+        page.locator("input[type=file]").set_input_files(file)
+    expect(page.get_by_text("Diverged")).to_be_visible()
+    wait_until_idle(page)
+    page.get_by_role("button", name="Cure it").click()
+    expect(page.get_by_text("The cure changed rate")).to_be_visible()
+
+
 def test_the_network_plays_and_explains_a_weight(visit):
     page, names = visit("network?data=XOR&hidden=2&optimizer=sgd"), ("learned", "network", "losses")
     expect(page.locator(".st-key-chart-network .mark-rule line")).to_have_count(6)

@@ -82,7 +82,7 @@ def test_a_reload_keeps_pictures_the_model_and_the_table(visit):
 
 
 def test_what_is_gone_is_said_to_be_gone(visit):
-    page = visit(script="sessionStorage.setItem('gdlab', 'from an earlier server')")
+    page = visit(script="sessionStorage.setItem('gdlab', JSON.stringify({ token: 'from an earlier server' }))")
     expect(page.get_by_text("Your earlier pictures, table or model are gone")).to_be_visible()
 
 

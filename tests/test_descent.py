@@ -110,7 +110,7 @@ def test_runs_made_together_equal_runs_made_alone(line, optimizer):
         ({"x": np.array(["2024-01-01", "NaT"], "datetime64[D]")}, "NaT in row 2"),
         ({"y": [np.inf, 1]}, "inf in row 1"),
         ({"x": [1, 2, 3], "y": [0, 1, 2], "model": "sigmoid"}, "from 0 to 1, but it has 2"),
-        ({"model": "tree"}, "one of linear, sigmoid, softmax, not 'tree'"),
+        ({"model": "tree"}, "one of linear, proportional, sigmoid, softmax, not 'tree'"),
         ({"loss": "cross_entropy"}, "one of squared"),
         ({"optimizer": "best"}, "adam, not 'best'"),
         ({"learning_rate": -1}, "to 1e+12, not -1"),

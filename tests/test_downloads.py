@@ -99,7 +99,7 @@ def test_a_silent_host_holds_nobody_up(hub, browser):
             page.goto(url)
         for page in pages:
             page.locator("input[type=file]").set_input_files(DRAWINGS[1])
-            expect(page.get_by_text("Green fraction 0.881")).to_contain_text("Your curve: banana")
+            expect(page.get_by_text("Green fraction 0.881")).to_contain_text("100: banana")
             expect(page.get_by_text("Downloading the picture network")).to_be_visible()
         for page in pages:
             expect(page.get_by_text("nothing came for 20 s")).to_be_visible()

@@ -79,7 +79,9 @@ def test_a_mistake_is_placed_and_keeps_the_last_good_surface():
 
 
 def test_noise_is_seeded_and_leaves_the_saddle():
-    plain, noisy = (descended(LANDSCAPES["Saddle"], b=0, rate=0.1, noise=noise, seed=5) for noise in (0, 0.1))
+    plain, noisy = (
+        descended(LANDSCAPES["Saddle"], b=0, rate=0.1, noise=noise, seed=5, epochs=200) for noise in (0, 0.1)
+    )
     point = np.array([1.8, 0])
     for error in np.random.RandomState(5).normal(0, 0.1, (200, 2)):
         point = point - 0.1 * (np.array([point[0], point[1] ** 3 - point[1]]) + error)
@@ -101,7 +103,7 @@ def test_momentum_and_the_schedule_are_in_the_link_and_the_arithmetic(schedule):
     settings = dict(optimizer="momentum", momentum=0.5, schedule=schedule)
     made = current_run(open_page(data="Ravine", **{key: str(value) for key, value in settings.items()}))
     assert (
-        made.params == gdcore.minimize("0.1*a^2 + 5*b^2", (-4.5, 1.5), learning_rate=0.05, steps=200, **settings).params
+        made.params == gdcore.minimize("0.1*a^2 + 5*b^2", (-4.5, 1.5), learning_rate=0.05, steps=300, **settings).params
     )
     html, sheet = step_sums(made, animate(made, landscape_of(made.objective)).frames)
     lines = filled_in(html, sheet.numbers, 120)

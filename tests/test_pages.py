@@ -132,6 +132,14 @@ def test_uploads_are_read_once_and_survive_a_change_of_page(fruit_network, monke
     assert "b.png" not in words(open_page())
 
 
+def test_a_picture_added_on_page_2_comes_into_view(fruit_network):
+    app = upload(open_page(), "Upload pictures", {f"b{k}.png": turned("banana", k) for k in range(13)})
+    widget(app.number_input, "Page").set_value(2)
+    assert "b0.png" in words(run(app)) and "new.png" in words(
+        upload(app, "Upload pictures", {"new.png": turned("apple", 0)})
+    )
+
+
 def test_a_visitors_uploads_are_limited(fruit_network, monkeypatch):
     monkeypatch.setattr(belongings, "MAX_WAITING_MB", 1)
     app = upload(open_page(), "Upload pictures", {"big.png": bytes(2**20 + 1), "b.png": turned("banana", 0)})

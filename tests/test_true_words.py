@@ -109,7 +109,7 @@ def test_race_winners():
 
 def swept(**link):
     app = open_page("sweep", **link)
-    (lesson, _), (settings, cells, _) = app.session_state["visit"].remembered["sweep"]
+    (lesson, *_), (settings, cells) = app.session_state["visit"].remembered["sweep"]
 
     def opened(cell):
         return lesson.train(replace(settings, rate=cell.rate, batch_size=cell.level, seed=cell.seed))
@@ -123,7 +123,7 @@ def test_every_cell_of_a_sweep_is_the_run_that_it_opens(link):
     for cell in cells:
         assert (cell.loss, cell.steps) == (approx(opened(cell).loss, rel=1e-5), opened(cell).arrival)
     widget(app.selectbox, "Learning rate").select(cells[-20].rate)
-    widget(app.selectbox, "Batch size").select(cells[-20].batch_size)
+    widget(app.selectbox, "Batch size").select(cells[-20].level)
     widget(app.button, "Watch this run").click()
     assert current_run(run(app)).loss == approx(cells[-20].loss, rel=1e-5)
 

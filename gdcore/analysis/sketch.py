@@ -60,6 +60,7 @@ class SketchedLandscape(Landscape):
             return super().exact_loss(points, budget)
         return self._loss_of(Sketch(self.regression.inputs, self.regression.y, np.full(rows, 1 / rows)), points)
 
+    @np.errstate(over="ignore")  # a sigmoid's far tail is then exactly 0
     def slices(self, batches: Iterable[Batch], points: Array, moves: Array) -> tuple[Array, Array]:
         """Small batches are their own sketches, and are handled all at once."""
         small: dict[int, Indices] = {}

@@ -47,8 +47,10 @@ def show_verdict(sentence: str, is_healthy: bool, cure: Callable[[], Address | N
     elif sentence:
         message, action = st.columns([6, 1], vertical_alignment="center")
         message.warning(sentence)
-        if action.button("Cure it", help="Try small changes, and apply one that works."):
-            _apply(cure)
+        about = "Try small changes, and apply one that works."
+        action.button("Cure it", help=about, on_click=st.session_state.update, args=({"to cure": visit().address},))
+    if st.session_state.pop("to cure", None) == visit().address and not is_healthy:  # a press outlives a rerun
+        _apply(cure)
     cured_address, changes = st.session_state.get("cure", ({}, ""))
     if cured_address == visit().address:
         st.info(literal(f"Checked by running it. The cure changed {changes}."), icon=":material/healing:")

@@ -61,7 +61,8 @@ def choose_lesson(usual: str = FRUITS) -> Subject:
     if not lessons[name].is_playable:
         visit().publish(visit().address)
         st.info(
-            "This page shows a fit of two parameters. Yours has more: choose one x column, and at most two classes."
+            "This page shows a fit of two parameters. Yours has more: choose one x column, and at most two classes. "
+            "Or watch it on the Network page."
         )
         st.page_link(page("table"), label="Back to Your table", icon=":material/table:")
         st.stop()
