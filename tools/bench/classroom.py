@@ -155,6 +155,7 @@ def load_both_networks(url: str) -> None:
 
 async def classroom(url: str, process: psutil.Process) -> None:
     await one_link(url, process)
+    report("60 visitors, 95th percentile", f"{await p95(url, 60, 60) * 1000:.0f} ms")
     alone, together = await p95(url, 1, 60), await p95(url, 120, 60)
     waits = f"{together * 1000:.0f} ms: {together / alone:.1f}× of {alone * 1000:.0f} ms alone (at most 8×)"
     report("120 visitors, 95th percentile", f"{waits}; no errors; {megabytes(process)} with both networks loaded")
