@@ -1,9 +1,9 @@
 """A run is its record, and the questions that can be asked of it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from gdcore.analysis.status import Judgement, Status, judge, judge_network
 from gdcore.arrays import Array, Indices
 from gdcore.data.columns import unique
 from gdcore.data.dataset import Dataset
-from gdcore.descent.batches import Batch, deal
+from gdcore.descent.batches import Batch, Dealing
 from gdcore.descent.record import Record
 from gdcore.descent.settings import Settings
 from gdcore.errors import InputError
@@ -71,8 +71,11 @@ class Run(Record):
 
     def batches(self) -> Iterator[Batch]:
         """The rows of each step, dealt again from the seed."""
-        dealt = deal(self.objective.rows, self.epoch_batches.tolist(), self.settings.seed)
-        return chain.from_iterable(self.settings.batches or dealt)
+        return islice(self.dealing(range(self.steps[-1])), self.steps[-1])
+
+    def dealing(self, steps: Iterable[int]) -> Dealing:
+        counts, settings = tuple(self.epoch_batches.tolist()), self.settings
+        return Dealing(self.objective.rows, counts, settings.seed, frozenset(steps), settings.batches)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -13,7 +13,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 from test_browser import BALL
 
 SEARCH = os.pathsep.join([str(Path(sys.prefix, "geckodriver", "bin")), os.environ["PATH"]])  # .ci/run puts it there
-IN_PLAYER = """const parts = [...document.querySelectorAll(".st-key-controls *")];
+IN_PLAYER = """const parts = [...document.querySelectorAll(".st-key-player *")];
 return parts.map((part) => part.shadowRoot?.querySelector(arguments[0])).find(Boolean)"""
 
 

@@ -8,6 +8,7 @@ from gdcore.analysis.scouting import scout
 from gdcore.arrays import Array, slopes_by_nudging, spread
 from gdcore.descent.batches import deal
 from gdcore.descent.loop import descend
+from gdcore.descent.optimizers import SGD
 from gdcore.descent.record import Record
 
 NARROW = 100  # the condition number from which a valley counts as narrow
@@ -56,6 +57,10 @@ def rerun(record: Record, shrink: float = 1) -> Record:
 def does_better_gently(smooth: Record, lowest: float, wanted_gap: float) -> bool:
     """Whether some smaller rate ends within that gap. In a bowl, once a smaller one does worse, all below it do."""
     theory, before = smooth.objective.theory, gap(smooth, lowest)
+    if theory and theory.is_bowl and smooth.epoch_optimizer[0] is SGD and not smooth.is_noisy:
+        gradient = smooth.objective.gradient(smooth.end)
+        if before - gradient @ gradient * smooth.epoch_rate.max() / 2 >= wanted_gap:
+            return False  # that much lies in directions where no step overshot, so shorter ones leave more of it
     for shrink in (2, 10, 100, 10_000):
         after = gap(rerun(smooth, shrink), lowest)
         if after < wanted_gap or (theory and theory.is_bowl and after > before):

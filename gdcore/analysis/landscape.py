@@ -1,12 +1,12 @@
 """The loss as a function of one or two parameters: its surface, profiles and slices, and a view of a path."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
 import numpy as np
 
 from gdcore.arrays import Array
-from gdcore.descent.batches import Batch
+from gdcore.descent.batches import Batch, Dealing
 from gdcore.descent.objective import Objective
 from gdcore.errors import InputError
 from gdcore.models.formula import Formula
@@ -15,22 +15,27 @@ View = tuple[tuple[float, float], ...]  # the lowest and highest value of each p
 T = TypeVar("T")
 
 
+def as_view(low: Array, high: Array) -> View:
+    return tuple(zip(low.tolist(), high.tolist(), strict=True))
+
+
 class Landscape:
     """For any objective, one point at a time. `sketch.py` has a quicker one for weighted sums."""
 
     is_exact = True
     can_be_negative = True
+    is_open = False  # it has no rows, may be undefined in places, and may fall for ever
     side = 72  # of the surface's grid
 
     def __init__(self, objective: Objective) -> None:
         self.objective = objective
-        self._remembered: dict[Hashable, Any] = {}
+        self._remembered: dict[str, dict[Hashable, Any]] = {}
 
-    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """The last few things drawn of it, as most changes of settings leave the view as it was."""
-        known = self._remembered  # visitors share it, so it is replaced and never changed
-        found: T = known[key] if key in known else compute()
-        self._remembered = dict([*(known | {key: found}).items()][-8:])
+    def remember(self, kind: str, key: Hashable, compute: Callable[[], T], most: int = 24) -> T:
+        """The last few things of a kind, as most changes of settings leave the view and the batches as they were."""
+        known = dict(self._remembered.get(kind, {}))  # visitors share it, so it is replaced and never changed
+        found: T = known.pop(key) if key in known else compute()
+        self._remembered[kind] = dict([*known.items(), (key, found)][-most:])
         return found
 
     def places(self, points: Array) -> Array:
@@ -47,7 +52,7 @@ class Landscape:
             return self.loss(points)
         return self._one_by_one(points) if len(points) * self.objective.rows <= budget else None
 
-    def slices(self, batches: Iterable[Batch], points: Array, moves: Array) -> tuple[Array, Array]:
+    def slices(self, batches: Dealing, points: Array, moves: Array) -> tuple[Array, Array]:
         """Each batch's loss at its own point, and at that point plus each move: batches, and batches x moves."""
         moves = np.vstack([np.zeros(points.shape[1]), moves])
         losses = np.array([self._one_by_one(p + moves, batch) for batch, p in zip(batches, points, strict=True)])
@@ -88,13 +93,15 @@ class Landscape:
         leverage = self._leverage()
         floor = np.sqrt(abs(theory.lowest_loss)) if theory else 0
         reach = max(((high - low) * leverage).max(), floor, 1e-6 * np.abs(points * leverage).max())
-        half = np.maximum(0.6 * (high - low), 0.35 * (reach or 1) / leverage)
-        low, high = (low + high) / 2 - half, (low + high) / 2 + half
+        half = np.maximum(0.56 * (high - low), 0.32 * (reach or 1) / leverage)
+        notch = 2 ** np.floor(np.log2(half / 3))  # so that a small change of settings leaves the axes where they are
+        middle = (low + high) / 2
+        low, high = notch * np.floor((middle - half) / notch), notch * np.ceil((middle + half) / notch)
         if at_least:
             home = np.array(at_least)
             low = np.where(points.min(axis=0) > home[:, 0], home[:, 0], np.minimum(low, home[:, 0]))
             high = np.where(points.max(axis=0) < home[:, 1], home[:, 1], np.maximum(high, home[:, 1]))
-        return tuple(zip(low.tolist(), high.tolist(), strict=True))
+        return as_view(low, high)
 
     def _leverage(self) -> Array:
         """How much each parameter moves the scores."""
@@ -114,7 +121,9 @@ class Landscape:
 
 
 class OpenLandscape(Landscape):
-    """Of a formula or a function, which may be undefined in places, and may fall for ever."""
+    """Of a formula or a function."""
+
+    is_open = True
 
     def __init__(self, objective: Objective) -> None:
         super().__init__(objective)

@@ -1,6 +1,5 @@
 """The landscape of a weighted sum, drawn from a few rows that stand in for many, so that any table costs the same."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from gdcore.analysis.landscape import Landscape, OpenLandscape
 from gdcore.arrays import Array, Indices, spread, triangle
-from gdcore.descent.batches import Batch
+from gdcore.descent.batches import Batch, Dealing
 from gdcore.descent.objective import Objective
 from gdcore.models.exact import Regression
 from gdcore.models.supervised import Supervised
@@ -32,6 +31,15 @@ class Sketch:
     weights: Array  # of its rows in the mean loss
 
 
+@dataclass(frozen=True, eq=False)
+class Stack(Sketch):
+    """The sketches of many batches, one after another. A small batch is its own sketch."""
+
+    order: Indices  # of the batches
+    sizes: Indices
+    sketched: set[int]  # those that were too large for that
+
+
 class SketchedLandscape(Landscape):
     can_be_negative = False
 
@@ -48,48 +56,58 @@ class SketchedLandscape(Landscape):
     def loss(self, points: Array) -> Array:
         return self._loss_of(self.whole, points.reshape(-1, 2)).reshape(points.shape[:-1]) + self._offset
 
-    def _loss_of(self, sketch: Sketch, points: Array) -> Array:
-        chunks = np.array_split(points, 1 + len(points) * len(sketch.y) // 15_000)  # that stay in the processor's cache
-        return np.concatenate(
-            [self.row_loss.value(chunk @ sketch.inputs.T, sketch.y) @ sketch.weights for chunk in chunks]
-        )
+    def _loss_of(self, sketch: Sketch, points: Array, kind: type = float) -> Array:
+        chunks = np.array_split(points, 1 + len(points) * len(sketch.y) // 30_000)  # that stay in the processor's cache
+        scores, y = ((chunk @ sketch.inputs.T).astype(kind, copy=False) for chunk in chunks), sketch.y.astype(kind)
+        return np.concatenate([self.row_loss.value(some, y) @ sketch.weights for some in scores])
 
+    @np.errstate(over="ignore", invalid="ignore")
     def exact_loss(self, points: Array, budget: int) -> Array | None:
+        """Single precision takes half the time, and gives five digits unless the loss is extreme."""
         rows = self.objective.rows
         if self.is_exact or len(points) * rows > budget:
             return super().exact_loss(points, budget)
-        return self._loss_of(Sketch(self.regression.inputs, self.regression.y, np.full(rows, 1 / rows)), points)
+        every_row = Sketch(self.regression.inputs, self.regression.y, np.full(rows, 1 / rows))
+        losses = self._loss_of(every_row, points, np.float32)
+        is_extreme = ~((losses > 1e-3) & (losses < 1e6))
+        losses[is_extreme] = self._loss_of(every_row, points[is_extreme])
+        return losses
 
     @np.errstate(over="ignore")  # a sigmoid's far tail is then exactly 0
-    def slices(self, batches: Iterable[Batch], points: Array, moves: Array) -> tuple[Array, Array]:
-        """Small batches are their own sketches, and are handled all at once."""
+    def slices(self, batches: Dealing, points: Array, moves: Array) -> tuple[Array, Array]:
+        """All batches at once, from their sketches."""
+        stack = self.remember("stack", batches, lambda: self._stack(batches), most=2)
+        inputs, y, weights, starts = stack.inputs, stack.y, stack.weights, np.cumsum(stack.sizes) - stack.sizes
+        scores = np.einsum("ij,ij->i", inputs, np.repeat(points[stack.order], stack.sizes, axis=0))
+
+        losses = np.empty((len(points), 1 + len(moves)))
+        losses[stack.order, 0] = np.add.reduceat(weights * self.row_loss.value(scores, y), starts)
+        if not self.row_loss.is_quadratic and np.abs(scores).max() < 1e3:  # only drawn, so half the digits will do
+            scores, inputs, y, weights, moves = (one.astype(np.float32) for one in (scores, inputs, y, weights, moves))
+        for j, move in enumerate(moves, 1):
+            moved = self.row_loss.value(scores + inputs.dot(move), y)
+            losses[stack.order, j] = np.add.reduceat(weights * moved, starts)
+
+        if not self.is_exact:  # put the sketched ones at their true heights
+            for k, batch in enumerate(batches) if len(stack.sketched) > 1 else [(len(points) - 1, None)]:
+                if k in stack.sketched:
+                    losses[k] += self.objective.loss(points[k], batch) - losses[k, 0]
+        return losses[:, 0], losses[:, 1:]
+
+    def _stack(self, batches: Dealing) -> Stack:
         small: dict[int, Indices] = {}
         large: dict[int, Sketch] = {}
-        exact: dict[int, Array] = {}
         for k, batch in enumerate(batches):
             if batch is not None and len(batch) <= 1.5 * SKETCH_ROWS:
                 small[k] = batch
             else:
                 large[k] = self.whole if batch is None else self._sketch(batch)
-                if not self.is_exact:
-                    exact[k] = self.objective.loss(points[k], batch)
-
         sizes = [len(batch) for batch in small.values()]
         rows = np.concatenate([np.zeros(0, np.intp), *small.values()])
         sketches = [Sketch(*self.select(rows), weights=1 / np.repeat(sizes, sizes)), *large.values()]
         inputs, y, weights = (np.concatenate([getattr(one, name) for one in sketches]) for name in vars(self.whole))
         sizes += [len(sketch.y) for sketch in large.values()]
-        order, starts = [*small, *large], np.cumsum([0, *sizes[:-1]])
-        scores = np.einsum("ij,ij->i", inputs, np.repeat(points[order], sizes, axis=0))
-
-        losses = np.empty((len(points), 1 + len(moves)))
-        losses[order, 0] = np.add.reduceat(weights * self.row_loss.value(scores, y), starts)
-        if not self.row_loss.is_quadratic and np.abs(scores).max() < 1e3:  # only drawn, so half the digits will do
-            scores, inputs, y, weights, moves = (one.astype(np.float32) for one in (scores, inputs, y, weights, moves))
-        for j, move in enumerate(moves, 1):
-            losses[order, j] = np.add.reduceat(weights * self.row_loss.value(scores + inputs.dot(move), y), starts)
-        losses[list(exact)] += np.reshape(list(exact.values()), (-1, 1)) - losses[list(exact), :1]
-        return losses[:, 0], losses[:, 1:]
+        return Stack(np.asfortranarray(inputs), y, weights, np.array([*small, *large]), np.array(sizes), set(large))
 
     def _sketch(self, batch: Batch) -> Sketch:
         inputs, y = self.select(batch)

@@ -1,8 +1,7 @@
 """Everything that the charts need to play a run: one scene, and a table of frames."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -11,10 +10,10 @@ from gdcore.analysis.landscape import Landscape, View
 from gdcore.arrays import Array, Indices, early_and_spread, for_drawing
 from gdcore.charts.arithmetic import step_numbers
 from gdcore.charts.look import Look
-from gdcore.charts.scene import MAX_POINTS, Scene, data_scene, loss_scene, path_scene, plain
+from gdcore.charts.scene import Scene, data_scene, loss_scene, path_scene, plain
 from gdcore.charts.sheet import Frames
 from gdcore.charts.terrain import terrain_scene
-from gdcore.descent.batches import Batch
+from gdcore.descent.batches import Dealing
 from gdcore.descent.landing import NEWTON
 from gdcore.run import Fit, Run
 
@@ -56,7 +55,7 @@ def animate(run: Run, landscape: Landscape, home: View | None = None, solid: boo
     if isinstance(run, Fit):
         scene |= _add_batches(frames, run, shown, landscape, view)
     scene |= path_scene(run, landscape, scene) | loss_scene(run, frames)
-    return Animation(plain(scene), frames, loss_grid, exact_loss=exact is not None)
+    return Animation(scene, frames, loss_grid, exact_loss=exact is not None)
 
 
 def animate_loss(run: Run) -> Animation:
@@ -65,7 +64,7 @@ def animate_loss(run: Run) -> Animation:
     taken, loss = run.boundaries[epochs].astype(np.uint32), run.losses[epochs]
     frames: Frames = {"taken": taken, "epoch": epochs.astype(np.uint32), "progress": epochs.astype(float), "loss": loss}
     frames |= {"batches": np.ones_like(taken), "batch_loss": loss, "gradient0": np.zeros_like(loss)}
-    return Animation(plain(loss_scene(run, frames)), frames)
+    return Animation(loss_scene(run, frames), frames)
 
 
 def together(parts: Sequence[Animation]) -> Animation:
@@ -76,14 +75,12 @@ def together(parts: Sequence[Animation]) -> Animation:
         own = np.arange(len(longest)) * (len(part) - 1) // max(1, len(longest) - 1)
         frames |= {f"{k}.{name}": column[own] for name, column in part.frames.items()}
         frames[f"{k}.index"] = own.astype(np.uint16)
-    return Animation({"parts": [part.scene for part in parts]}, frames)
+    return Animation({"parts": [plain(part.scene) for part in parts]}, frames)
 
 
-def batches_at(run: Run, shown: Indices) -> Iterator[Batch]:
-    """That of the step after each of `shown`, and then all rows. One at a time, as together they could be large."""
-    wanted = set(run.steps[shown[:-1]].tolist())
-    yield from (batch for step, batch in enumerate(islice(run.batches(), run.steps[-1])) if step in wanted)
-    yield None
+def batches_at(run: Run, shown: Indices) -> Dealing:
+    """That of the step after each of `shown` but the last, and then all rows."""
+    return run.dealing(run.steps[shown[:-1]].tolist())
 
 
 def counters(run: Run, shown: Indices) -> Frames:
@@ -98,35 +95,23 @@ def counters(run: Run, shown: Indices) -> Frames:
 
 def _add_batches(frames: Frames, run: Fit, shown: Indices, landscape: Landscape, view: View) -> Scene:
     """Each batch's rows, its loss, and how that changes along each of two parameters."""
-    first_rows: list[Batch] = []
-    sizes: list[int] = []
-
-    def batches() -> Iterator[Batch]:
-        for batch in batches_at(run, shown):
-            first_rows.append(None if batch is None else batch[:MAX_POINTS].copy())
-            sizes.append(len(run.data if batch is None else batch))
-            yield batch
-
+    batches = batches_at(run, shown)
     sliced = (0, 1) if len(view) == 2 else ()
     offsets = np.outer(np.ptp(view, axis=1), SLICE)
     is_bowl = Look.of(run).is_bowl
     tried = offsets[:, [0, -1]] if is_bowl else offsets
     moves = np.vstack([np.zeros((0, len(view))), *(np.outer(tried[axis], np.eye(2)[axis]) for axis in sliced)])
-    batch_loss, slices = landscape.slices(batches(), run.points[shown], moves)
-    frames |= {
-        "size": np.array(sizes, np.uint32),
-        "batch_loss": for_drawing(batch_loss),
-        "total_loss": frames["loss"] * len(run.data),
-    }
-    scene, frames["rows"] = data_scene(run, first_rows[:-1])
+    batch_loss, slices = landscape.slices(batches, run.points[shown], moves)
+    scene, rows = landscape.remember("rows", batches, lambda: data_scene(run, batches), most=2)
+    frames |= rows | {"batch_loss": for_drawing(batch_loss)}
 
-    profiles = landscape.remember(("profiles", view), lambda: [landscape.profile(axis, view) for axis in sliced])
+    profiles = landscape.remember("profiles", view, lambda: [landscape.profile(axis, view) for axis in sliced])
     top = 1.25 * max(frames["loss"].max(), batch_loss.max(), *(np.median(lowest) for _, lowest in profiles), 1e-300)
     for axis, ((values, lowest), losses) in enumerate(zip(profiles, np.hsplit(slices, 2), strict=False)):
         if is_bowl:
             frames[f"bend{axis}"] = for_drawing((losses.mean(axis=1) - batch_loss) / offsets[axis, 0] ** 2)
         else:
             frames[f"slice{axis}"] = (SLICE_UNITS * losses.clip(0, 16 * top) / top).round().astype(np.uint16)
-        scene |= {f"offsets{axis}": offsets[axis], f"profile_at{axis}": values}
+        scene = scene | {f"offsets{axis}": offsets[axis], f"profile_at{axis}": values}
         scene[f"profile{axis}"] = lowest.clip(max=1000 * top)
     return scene | {"panel_domain": [0, top]}

@@ -6,6 +6,7 @@ import altair as alt
 
 from gdcore.charts.animation import Animation
 from gdcore.charts.colours import BALL
+from gdcore.charts.scene import plain
 
 SHAPES = {
     "line": "M-1.4,-.2H1.4V.2H-1.4Z",
@@ -171,7 +172,7 @@ def figure(
 
 def still(chart: alt.LayerChart, animation: Animation, index: int = -1) -> alt.LayerChart:
     """The chart at one frame, needing no player."""
-    values = {"scene": animation.scene, "frame": animation.frame(index)}
+    values = {"scene": plain(animation.scene), "frame": animation.frame(index)}
     params = [alt.param(name=name, value=value).param for name, value in values.items()]
     fixed: alt.LayerChart = chart.properties(params=[*params, *list(cast(Any, chart.params))[2:]])
     return fixed

@@ -10,7 +10,7 @@ from gdcore.analysis.status import has_diverged
 from gdcore.arrays import early_and_spread
 from gdcore.charts.animation import Animation
 from gdcore.charts.colours import LETTERS
-from gdcore.charts.scene import loss_domain, plain, within_reach
+from gdcore.charts.scene import loss_domain, within_reach
 from gdcore.charts.terrain import terrain_scene
 from gdcore.run import Run
 
@@ -58,7 +58,7 @@ def animate_race(
     frames["losses"] = balls[..., 3].clip(min=domain[0])
     epoch = ticks / last * max(len(run.epoch_loss) for run in runs.values())
     counters = {"taken": ticks.round().astype(np.uint32), "epoch": epoch.astype(np.uint32)}
-    return Animation(plain(scene), {**frames, **counters}, grid)
+    return Animation(scene, {**frames, **counters}, grid)
 
 
 def _with_room(domain: list[float]) -> list[float]:

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from gdcore.analysis.landscape import Landscape
 from gdcore.arrays import Array, Indices, early_and_spread, spread
+from gdcore.charts.sheet import Frames
 from gdcore.data.dataset import Dataset
-from gdcore.descent.batches import Batch
+from gdcore.descent.batches import Dealing
 from gdcore.run import Fit, Run
 
 MAX_POINTS = 500  # rows drawn in a chart
@@ -81,12 +82,13 @@ def drawn_rows(data: Dataset) -> Indices:
     return np.union1d(np.random.default_rng(0).choice(len(data), MAX_POINTS - 4, replace=False), extremes)
 
 
-def data_scene(run: Fit, dealt: list[Batch]) -> tuple[Scene, NDArray[np.uint16]]:
-    """The rows behind the curve, and for each frame the ones to highlight, as positions in a pool of rows."""
+def data_scene(run: Fit, dealing: Dealing) -> tuple[Scene, Frames]:
+    """The rows behind the curve, and each frame's batch: its size, and the rows to highlight, as places in a pool."""
     data, scaling, drawn = run.data, run.objective.scaling, drawn_rows(run.data)
     x, most = data.x[:, 0], 100 if len(data) <= MAX_POINTS else MAX_HIGHLIGHTED
     everything = drawn[spread(len(drawn), most)]
-    batches = [everything if rows is None else rows[:most] for rows in dealt]
+    dealt = [(len(data), everything) if rows is None else (len(rows), rows[:most].copy()) for rows in dealing]
+    batches = [rows for _, rows in dealt[:-1]]
     batches.append(everything if run.epoch_batches[-1] == 1 else everything[:0])
     pool, places = np.unique(np.concatenate(batches), return_inverse=True)
     pool = np.append(0, pool)
@@ -107,7 +109,7 @@ def data_scene(run: Fit, dealt: list[Batch]) -> tuple[Scene, NDArray[np.uint16]]
         "y_domain": [-0.1, 1.3] if model.is_probability or data.classes else padded(y),
         "curve_x": np.linspace(x_domain[0], x_domain[1], 2 if model.is_straight else 81),
         "to_data_units": scaling and scaling.to_data_units,
-    }, highlighted
+    }, {"size": np.array([size for size, _ in dealt], np.uint32), "rows": highlighted}
 
 
 def padded(values: Array) -> list[float]:

@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gdcore.arrays import Array
+from gdcore.arrays import Array, Indices
 from gdcore.models.formula import Formula
 
 Frames = dict[str, NDArray[Any]]  # each has one row a frame
 QUANTITY = re.compile(r"\[(.+?)\]")  # in an equation
 MOST_DIGITS = 17
+POWERS_OF_TEN = 10.0 ** np.arange(-308, 309)
+TRIED = np.split(np.arange(4, MOST_DIGITS), [3])  # a few digits suit most frames, so those are tried first
 
 
 def slot(name: str, digits: int | str = 4, kind: str = "", noun: str = "") -> str:
@@ -78,27 +80,28 @@ class Sheet:
 
         needed, unsettled = np.full(len(result), MOST_DIGITS, np.uint8), np.arange(len(result))
         sizes = _sizes(operands)
-        for tried in range(4, MOST_DIGITS):
-            got = formula.loss(_printed(operands[:, unsettled], tried, sizes[:, unsettled]))
-            agrees = np.abs(got - shown[unsettled]) < half[unsettled]
-            needed[unsettled[agrees]], unsettled = tried, unsettled[~agrees]
-            if not len(unsettled):
+        for tried in TRIED:
+            rounded = _printed(operands[:, None, unsettled], tried[:, None], sizes[:, None, unsettled])
+            agrees = np.abs(formula.loss(rounded) - shown[unsettled]) < half[unsettled]
+            is_settled = agrees.any(axis=0)
+            needed[unsettled[is_settled]] = tried[agrees.argmax(axis=0)[is_settled]]
+            if not len(unsettled := unsettled[~is_settled]):
                 break
         return needed
 
 
-def _sizes(values: Array) -> Array:
+def _sizes(values: Array) -> Indices:
     """The power of ten of each one's first digit."""
-    sizes: Array = np.floor(np.log10(np.abs(values).clip(min=1e-280)))
-    return sizes
+    return np.floor(np.log10(np.fmin(np.fmax(np.abs(values), 1e-280), 1e308))).astype(np.intp)
 
 
-def _scale(digits: int, sizes: Array) -> Array:
+def _scale(digits: int | Indices, sizes: Indices) -> Array:
     """As the player rounds: to that many digits, but never within the whole part of an ordinary number."""
-    return 10.0 ** np.where(sizes < 7, np.maximum(digits - 1 - sizes, 0), digits - 1 - sizes)
+    powers = digits - 1 - sizes
+    return POWERS_OF_TEN.take(308 + np.where(sizes < 7, np.maximum(powers, 0), powers))
 
 
-def _printed(values: Array, digits: int, sizes: Array) -> Array:
+def _printed(values: Array, digits: int | Indices, sizes: Indices) -> Array:
     scale = _scale(digits, sizes)
     printed: Array = np.copysign(np.floor(np.abs(values) * scale + 0.5) / scale, values)
     return printed

@@ -43,8 +43,8 @@ def surface_show(
 ) -> Show:
     look = Look.of(run, solid=solid)
     animation = animate(run, landscape, home, look.solid)
-    if not sum_name:
-        animation.frames.pop("total_loss", None)
+    if sum_name:
+        animation.frames["total_loss"] = animation.frames["loss"] * run.objective.rows
     has_every_step = len(run.steps) == run.steps[-1] + 1
     sums = pack_sheet(*step_sums(run, animation.frames)) if has_every_step else None
     return Show(pack(animation), status_line(run, animation.exact_loss, sum_name), surface_specs(look), sums)

@@ -5,7 +5,7 @@ import io
 import numpy as np
 from PIL import Image
 
-from gdcore.analysis.landscape import Landscape, OpenLandscape, View
+from gdcore.analysis.landscape import Landscape, View, as_view
 from gdcore.analysis.wording import number, rounded
 from gdcore.arrays import Array, Indices, spread
 from gdcore.charts.colours import SURFACE, UNDEFINED
@@ -23,7 +23,7 @@ def terrain_scene(landscape: Landscape, view: View, path: Array, solid: bool = F
     theory = landscape.objective.theory
     best = np.zeros((0, 2)) if theory is None or theory.optimum is None else landscape.places(theory.optimum[None])
     scene: Scene = {"domain0": list(view[0]), "best0": best[:, 0], "best1": best[:, 1]}
-    scene["has_no_rows"] = isinstance(landscape, OpenLandscape)
+    scene["has_no_rows"] = landscape.is_open
     if len(view) == 1:
         return _curve(landscape, view, path, scene)
 
@@ -32,25 +32,22 @@ def terrain_scene(landscape: Landscape, view: View, path: Array, solid: bool = F
     spans, middle = np.ptp(view, axis=1), np.mean(view, axis=1)
     half = np.maximum(spans, spans[::-1] * [stretch * WIDEST, 1 / stretch / NARROWEST]) / 2
     cover = as_view(middle - half, middle + half)
-    url, (shift, low, high), grid = landscape.remember((view, cover), lambda: _picture(landscape, view, cover))
+    url, bands, grid = landscape.remember("picture", (view, cover), lambda: _picture(landscape, view, cover))
+    shift, low, high = bands
     scene |= {"domain1": list(view[1]), "cover0": list(cover[0]), "cover1": list(cover[1]), "surface": [url]}
     scene |= {"surface_shift": shift, "surface_domain": [low, high], "surface_ticks": [low, low**0.5 * high**0.5, high]}
     notes = [f"{names[stretch > 1]} is stretched {number(max(stretch, 1 / stretch), 2)}×"] * (stretch != 1)
     scene |= {"stretch": stretch, "note": ["; ".join(notes + ["stripes: undefined"] * bool(np.isnan(grid).any()))]}
 
     if solid:
-        return scene | landscape.remember(("mesh", view, stretch), lambda: _mesh(landscape, view, stretch)), grid
+        return scene | landscape.remember("mesh", (view, stretch), lambda: _mesh(landscape, view, stretch)), grid
     journey = np.vstack([path, best])
     side, centre = 1.45 * np.ptp(journey, axis=0).max(), (journey.min(axis=0) + journey.max(axis=0)) / 2
     if stretch == 1 and 0.02 < side / max(spans[0] / USUAL, spans[1]) < 0.27:
         close = as_view(centre - side / 2, centre + side / 2)
-        scene["lens"] = [_bands(landscape.surface(close, (40, 40)), (shift, low, high), (200, 200))]
+        scene["lens"] = [_bands(landscape.surface(close, (40, 40)), bands, (200, 200))]
         scene |= {"lens0": list(close[0]), "lens1": list(close[1]), "lens_corner": np.where(centre < middle, 1, -1)}
     return scene, grid
-
-
-def as_view(low: Array, high: Array) -> View:
-    return tuple(zip(low.tolist(), high.tolist(), strict=True))
 
 
 def _stretch(view: View, path: Array) -> float:
@@ -146,7 +143,7 @@ def _curve(landscape: Landscape, view: View, path: Array, scene: Scene) -> tuple
     losses = landscape.loss(values[:, None]).clip(-1e300, 1e300)
     is_known = ~np.isnan(losses)
     known = losses[is_known] if is_known.any() else np.zeros(1)
-    if isinstance(landscape, OpenLandscape):  # steep walls at the sides would flatten its valleys
+    if landscape.is_open:  # steep walls at the sides would flatten its valleys
         on_path = np.nanmax(landscape.loss(path[:, :1]))
         known = known.clip(max=max(on_path + (on_path - known.min()) / 2, np.median(known)))
     ends = padded(known)

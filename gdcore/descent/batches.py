@@ -1,7 +1,9 @@
 """Dealing rows into batches."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import chain, islice
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,13 +26,30 @@ def deal(rows: int, counts: Iterable[int], seed: int) -> Iterator[list[Batch]]:
         if count == 1:
             yield [None]
         else:
-            order = random.permutation(rows)
+            random.shuffle(order := np.arange(rows))
             yield [order[share] for share in _shares(rows, count)]
 
 
 @lru_cache(maxsize=8)
 def _shares(rows: int, count: int) -> list[slice]:
     return [slice(k * rows // count, (k + 1) * rows // count) for k in range(count)]
+
+
+@dataclass(frozen=True)
+class Dealing:
+    """The batches of some steps, and then all rows. Each reading deals them again, as together they could be large."""
+
+    rows: int
+    counts: tuple[int, ...]  # of each epoch's batches
+    seed: int
+    steps: frozenset[int]
+    given: list[list[Batch]] | None = field(default=None, hash=False)  # in place of the seed's
+
+    def __iter__(self) -> Iterator[Batch]:
+        every = chain.from_iterable(self.given or deal(self.rows, self.counts, self.seed))
+        needed = islice(every, max(self.steps, default=-1) + 1)
+        yield from (batch for step, batch in enumerate(needed) if step in self.steps)
+        yield None
 
 
 def replay(partitions: ArrayLike, rows: int) -> list[list[Batch]]:

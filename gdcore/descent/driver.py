@@ -31,7 +31,8 @@ def drive(objective: Objective, settings: Settings) -> Record:
 def drive_at(objective: Objective, settings: Settings, rate: float | Array) -> Record:
     """With an array of rates, the record has a column for each."""
     schedule = SCHEDULES[settings.schedule or ("constant" if settings.rate else "inverse")]
-    rates = (schedule(rate, epoch, settings.epochs) for epoch in range(settings.epochs))
+    # NumPy multiplies by an array sooner than by a float.
+    rates = (np.asarray(schedule(rate, epoch, settings.epochs)) for epoch in range(settings.epochs))
     counts: Iterable[int] = repeat(batch_count(objective.rows, settings.batch_size))
     batches: Iterable[list[Batch]] = settings.batches or deal(objective.rows, counts, settings.seed)
     if settings.noise:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gdcore.arrays import Array
+from gdcore.arrays import Array, log_one_plus
 from gdcore.models.layers import sigmoid
 
 
@@ -40,7 +40,7 @@ def squared_curvature(z: Array) -> Array:
 
 def cross_entropy(z: Array, y: Array) -> Array:
     """-y log p - (1 - y) log(1 - p), where p = sigmoid(z), arranged so that nothing overflows."""
-    return np.maximum(z, 0) - y * z + np.log1p(np.exp(-np.abs(z)))
+    return np.maximum(z, 0) - y * z + log_one_plus(np.exp(-np.abs(z)))
 
 
 def cross_entropy_slope(z: Array, y: Array) -> Array:

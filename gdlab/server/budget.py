@@ -1,8 +1,5 @@
 """How much work one visitor may ask of the page, so that it stays quick for the whole class."""
 
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from typing import TypeVar
 
@@ -14,19 +11,6 @@ S = TypeVar("S", bound=Settings)
 MAX_STEPS = 10_000
 MAX_ROWS_SEEN = 3_000_000  # but always at least LEAST_EPOCHS
 LEAST_EPOCHS = 20
-PATIENCE = 0.4  # seconds
-_turn = threading.Lock()
-
-
-@contextmanager
-def taking_turns() -> Iterator[None]:
-    """Runs finish sooner one after another than fighting over Python's lock, but nobody waits long for a turn."""
-    has_turn = _turn.acquire(timeout=PATIENCE)
-    try:
-        yield
-    finally:
-        if has_turn:
-            _turn.release()
 
 
 def affordable(settings: S, rows: int, share: float = 1) -> tuple[S, str]:

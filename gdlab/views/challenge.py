@@ -13,7 +13,6 @@ from gdcore.run import Fit
 from gdlab.course.challenges import MAX_ID, Attempt, Challenge, normal_id
 from gdlab.course.links import Linked
 from gdlab.samples import Sample
-from gdlab.server.budget import taking_turns
 from gdlab.state.address import USUAL_MOMENTUM, Address
 from gdlab.state.visit import visit
 from gdlab.views import controls, player
@@ -74,7 +73,6 @@ def _field(key: str, text: str, usual: Linked, use: controls.Change) -> None:
         )
 
 
-@taking_turns()
 def _tried(challenge: Challenge, query: Address) -> tuple[Attempt, Show]:
     attempt = challenge.attempt(query["student"], query)
     source, settings, run = attempt.linked.source, attempt.linked.settings, attempt.linked.run

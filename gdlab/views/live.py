@@ -6,6 +6,8 @@ from typing import Generic, TypeVar
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from gdlab.server.turns import TURNS
+
 T = TypeVar("T")
 
 
@@ -25,10 +27,16 @@ class Live(Generic[T]):
 
         @st.fragment
         def parts() -> None:
-            if (value := waiting.pop() if waiting else again()) is None:
-                st.rerun()
-            for place, draw in self.parts:
-                with place:
-                    draw(value)
+            if waiting:
+                return self._draw(waiting.pop())
+            with TURNS.taking():
+                if (value := again()) is None:
+                    st.rerun()
+                self._draw(value)
 
         parts()
+
+    def _draw(self, value: T) -> None:
+        for place, draw in self.parts:
+            with place:
+                draw(value)

@@ -16,7 +16,6 @@ from gdcore.charts.show import Show
 from gdcore.charts.shows import surface_show
 from gdcore.run import Run
 from gdlab.lessons import Lesson
-from gdlab.server.budget import taking_turns
 from gdlab.state.address import PAGE_KEYS, Reader
 from gdlab.state.visit import visit
 from gdlab.subjects import OFTEN_CHANGED, Subject, read_settings, start_keys, within_budget, write_settings
@@ -38,7 +37,6 @@ class Playback:
 
 
 def playback_of(subject: Subject, settings: Any) -> Playback:
-    @taking_turns()
     def compute() -> Playback:
         afforded, note = within_budget(subject, settings)
         run, sum_name = subject.train(afforded), subject.sum_name if isinstance(subject, Lesson) else ""
@@ -59,7 +57,7 @@ def after_a_change(before: Playback) -> Playback | None:
         return None
     visit().publish(write_settings(subject, settings) | {k: text for k, text in read.address.items() if k in PAGE_KEYS})
     played = playback_of(subject, settings)
-    return played if played.show.specs is before.show.specs else None
+    return played if played.show.specs is before.show.specs and played.note == before.note else None
 
 
 def show(
@@ -70,27 +68,23 @@ def show(
 ) -> None:
     """`beside` draws what belongs under the first charts. `photo_marks` are uploads' numbers and green fractions."""
 
-    def note(played: Playback) -> None:
-        if played.note:
-            st.warning(played.note, icon=":material/timer:")
-        else:
-            st.empty()
-
     def controls(played: Playback) -> None:
         marked = replace(played.show, marks=played.show.marks | _upload_marks(photo_marks))
         player.player(marked, start_at(start_keys(played.subject, played.run)))
 
     def words(played: Playback) -> None:
-        places = st.container(), st.container()
-        trouble, sums = reversed(places) if visit().is_presenting else places
-        with trouble:
+        if visit().is_presenting:
+            player.readout(cast(Packed, played.show.sums))
+        with st.container():
             beside(played)
-        with sums:
+        if not visit().is_presenting:
             player.readout(cast(Packed, played.show.sums))
         explain(played.subject, played.run)
 
     specs, count = first.show.specs, 3 if visit().is_presenting else 2
-    live.add(note, key="note-place")
+    with st.container():
+        if first.note:
+            st.warning(first.note, icon=":material/timer:")
     live.add(controls, key="player-place")
     side_by_side(specs, *list(specs)[:count], tall=True)
     live.add(words)

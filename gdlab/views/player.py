@@ -27,6 +27,11 @@ export default () => ready.resolve((part) => {
 });"""
 
 
+def load_script() -> None:
+    script = source(*SCRIPTS) + READY + LIBRARY % json.dumps(source("player.css"))
+    st.components.v2.component("gd_library", js=script)(key="library")
+
+
 def player(
     show: Show,
     on_drag: Callable[[list[float]], None] | None = None,
@@ -42,10 +47,7 @@ def player(
 
     drops = st.session_state.get("drops")
     data = show.message(autoplay=autoplay, draggable=bool(on_drag), drops=drops, tellsEnd=bool(on_end))
-    script = source(*SCRIPTS) + READY + LIBRARY % json.dumps(source("player.css"))
-    with st.container(key="controls", gap=None):
-        st.components.v2.component("gd_library", js=script)(key="library")
-        _mount()(key="player", data=data, on_dropped_change=dropped, on_ended_change=on_end or (lambda: None))
+    _mount()(key="player", data=data, on_dropped_change=dropped, on_ended_change=on_end or (lambda: None))
 
 
 def readout(sheet: Packed, key: str = "readout") -> None:

@@ -63,7 +63,7 @@ def show_result(first: Playback, live: Live[Playback]) -> None:
         latest[0] = played
         _show_outcome(played)
 
-    live.add(outcome)
+    live.add(outcome, key="outcome")
     numpy_script = (lambda: script(cast(Fit, latest[0].run))) if isinstance(first.run, Fit) else None
     offer_downloads(lambda: latest[0].show, lambda: export.steps_csv(latest[0].run), numpy_script)
 
@@ -99,9 +99,7 @@ def _show_fit(run: Fit, sum_name: str) -> None:
     if (bias := model.bias) is not None and run.objective.inputs[0, bias] < 0:
         facts.append(f"A statistics package gives minus {run.names[bias]} as the *intercept*.")
     facts.append(_valley(run))
-    table, words = st.columns(2)
-    table.markdown("\n".join(f"| {' | '.join(line)} |" for line in lines))
-    words.markdown(" ".join(facts))
+    st.markdown("".join(f"| {' | '.join(line)} |\n" for line in lines) + "\n" + " ".join(facts))
 
 
 def offer_downloads(show: Callable[[], Show], steps: Callable[[], str], numpy_script: Callable[[], str] | None) -> None:

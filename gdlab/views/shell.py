@@ -7,9 +7,11 @@ from typing import NoReturn
 import streamlit as st
 
 from gdlab.server import housekeeping
+from gdlab.server.turns import TURNS
 from gdlab.state.address import PAGE_KEYS, Address
 from gdlab.state.keeper import keep
 from gdlab.state.visit import PRESENT, visit
+from gdlab.views import player
 
 FOLDER = Path(__file__).parent.parent / "pages"
 PAGES = {  # by file name and address
@@ -44,6 +46,7 @@ def _section(name: str) -> str:
     return "network" if name == "network" else "lesson"
 
 
+@TURNS.taking()
 def run(front_page: Callable[[], None]) -> None:
     housekeeping.start()
     st.set_page_config(page_title="Gradient Descent Lab", page_icon="🍎", layout="wide")
@@ -55,6 +58,7 @@ def run(front_page: Callable[[], None]) -> None:
     st.html(STYLE)
     with st.container(key="keeper-place"):
         keep()
+        player.load_script()
     visit().enter(_section(chosen.url_path))
     with st.container(key="projector", horizontal=True):
         _projector(is_offered=chosen.url_path not in ("photos", "teach"))

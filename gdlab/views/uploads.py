@@ -12,6 +12,7 @@ from gdcore.analysis.wording import counted
 from gdcore.errors import InputError
 from gdcore.photos.collections import Entry, in_zip, is_litter, is_zip
 from gdlab.server import reading
+from gdlab.server.turns import TURNS
 from gdlab.state.album import Album
 from gdlab.state.visit import visit
 from gdlab.views.text import literal
@@ -78,6 +79,7 @@ def follow(albums: list[Album], meanwhile: str) -> None:
 
     reading.carry_on(own)
     while (unread() or (left() and shared.network)) and time.monotonic() < own.last_arrival + QUICK:
+        TURNS.give_way()
         time.sleep(0.01)
         reading.carry_on(own)
     total = max(1, sum(len(album.uploads) for album in albums))

@@ -15,9 +15,12 @@ COMMIT = "e9efd3a"
 
 
 @contextmanager
-def serve_release() -> Iterator[tuple[str, int]]:
+def serve_release(with_uvloop: bool = False) -> Iterator[tuple[str, int]]:
+    """Its own requirements have no uvloop, a quicker event loop that Streamlit uses wherever it finds it."""
     archive = subprocess.check_output(["git", "archive", COMMIT], cwd=ROOT)
     with tempfile.TemporaryDirectory() as name, tarfile.open(fileobj=io.BytesIO(archive)) as files:
         files.extractall(name, filter="data")
+        if not with_uvloop:
+            Path(name, "uvloop.py").write_text("raise ImportError")  # found before the real one
         with server.serve(server.streamlit_run(Path(name, "streamlit_app.py")), Path(name)) as served:
             yield served

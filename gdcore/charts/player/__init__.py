@@ -11,6 +11,7 @@ import numpy as np
 
 from gdcore.arrays import for_drawing
 from gdcore.charts.animation import Animation
+from gdcore.charts.scene import plain
 from gdcore.charts.sheet import Frames, Sheet
 
 SPEEDS = (1, 3, 10, 30, 60, 240)  # frames a second
@@ -31,17 +32,17 @@ class Packed:
 
 def pack(animation: Animation, seconds: float = 21, name: str = "") -> Packed:
     """At its usual speed it plays within that time. The player keeps its place between two of the same name."""
-    long = {name: value for name, value in animation.scene.items() if _is_long_list_of_floats(value)}
+    long = {name: value for name, value in animation.scene.items() if _is_many_floats(value)}
     header = {
         "id": name or uuid.uuid4().hex,
         "count": len(animation),
         "speeds": SPEEDS,
         "speed": next((speed for speed in SPEEDS if len(animation) / speed < seconds), SPEEDS[-1]),
-        "scene": {name: value for name, value in animation.scene.items() if name not in long},
+        "scene": plain({name: value for name, value in animation.scene.items() if name not in long}),
         "controls": source("controls.html"),
     }
     grid = {} if animation.loss_grid is None else {"lossGrid": animation.loss_grid}
-    scene = {f"scene {name}": for_drawing(np.array(values)) for name, values in long.items()}
+    scene = {f"scene {name}": for_drawing(values) for name, values in long.items()}
     return _packed(header, animation.frames | grid | scene)
 
 
@@ -54,8 +55,13 @@ def source(*names: str) -> str:
     return "".join((Path(__file__).parent / name).read_text(encoding="utf-8") for name in names)
 
 
-def _is_long_list_of_floats(value: object) -> bool:
-    return isinstance(value, list) and len(value) > 16 and isinstance(value[0], float) and None not in value
+def _is_many_floats(value: object) -> bool:
+    return isinstance(value, np.ndarray) and value.ndim == 1 and len(value) > 16 and value.dtype.kind == "f"
+
+
+@cache
+def _type_name(kind: np.dtype[Any]) -> str:
+    return kind.name  # NumPy works it out each time
 
 
 def _packed(header: dict[str, Any], arrays: Frames) -> Packed:
@@ -70,6 +76,6 @@ def _packed(header: dict[str, Any], arrays: Frames) -> Packed:
             continue
         if not name.startswith(("scene ", "lossGrid")) and (array == array[0]).all():
             array = array[:1]
-        layout.append((name, array.dtype.name, array.nbytes, *array.shape[1:]))
+        layout.append((name, _type_name(array.dtype), array.nbytes, *array.shape[1:]))
         parts.append(array.tobytes())
     return Packed(json.dumps(header | {"arrays": layout}, separators=(",", ":")), b"".join(parts))

@@ -16,7 +16,6 @@ from gdcore.charts.shows import network_specs
 from gdcore.models.fitting import FitSettings
 from gdcore.run import Fit
 from gdlab.samples import Sample
-from gdlab.server.budget import taking_turns
 from gdlab.state.visit import visit
 from gdlab.views.layout import slow_work
 
@@ -33,7 +32,6 @@ class Trained:
 
 
 def trained(sample: Sample, settings: FitSettings) -> Trained:
-    @taking_turns()
     def compute() -> Trained:
         run, note = sample.train(settings)
         shown = shown_steps(run)
@@ -47,7 +45,6 @@ def trained(sample: Sample, settings: FitSettings) -> Trained:
 def show_of(made: Trained, picture: Picture) -> tuple[Show, int | None]:
     """Also returns the step with the lowest held-out loss."""
 
-    @taking_turns()
     def compute() -> tuple[Show, int | None]:
         animation = animate_network(made.run, made.shown, picture)
         show = Show(pack(animation, name=made.name), status(network_status(made.run)), network_specs(made.run, picture))

@@ -1,0 +1,33 @@
+"""Pages are drawn sooner one after another than all fighting over Python's lock."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+PATIENCE = 0.4  # seconds, after which a long turn carries on beside the next
+
+
+class Turns:
+    def __init__(self) -> None:
+        self._queue = threading.Lock()  # held by whoever is next
+        self._latest: threading.Event | None = None  # set when the latest turn has ended
+        self._mine = threading.local()
+
+    @contextmanager
+    def taking(self) -> Iterator[None]:
+        with self._queue:
+            if self._latest:
+                self._latest.wait(PATIENCE)
+            self._latest = self._mine.ended = threading.Event()
+        try:
+            yield
+        finally:
+            self.give_way()
+
+    def give_way(self) -> None:
+        """Before waiting for something else."""
+        if ended := getattr(self._mine, "ended", None):
+            ended.set()
+
+
+TURNS = Turns()
