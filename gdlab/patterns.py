@@ -107,7 +107,10 @@ PATTERNS = {
         "Tell blue corners from orange ones, which no straight line can do.", xor, TWO, dict(hidden=(8,), epochs=200)
     ),
     "Spiral": Pattern(
-        "Tell the two arms of a spiral apart.", spiral, TWO, ADAM | dict(hidden=(8, 8), epochs=160, noise=2)
+        "Tell the two arms of a spiral apart.",
+        spiral,
+        TWO,
+        ADAM | dict(hidden=(8, 8), rate=0.07, batches=5, epochs=150, noise=2),
     ),
     "Three classes": Pattern("Tell three curved arms apart.", three_arms, COLOURS, dict(hidden=(8,))),
     "Mystery": Pattern(

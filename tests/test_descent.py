@@ -2,6 +2,7 @@ import ast
 import re
 from dataclasses import replace
 from graphlib import TopologicalSorter
+from itertools import chain, product
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from pytest import approx
 
 import gdcore
 from gdcore.analysis.status import has_diverged
-from gdcore.analysis.sweep import at_rates
+from gdcore.analysis.together import at_rates
 from gdcore.data.dataset import Dataset
 from gdcore.descent import record
 from gdcore.descent.batches import batch_count, deal
@@ -92,8 +93,9 @@ def test_long_paths_are_thinned(line, monkeypatch):
 def test_runs_made_together_equal_runs_made_alone(line, optimizer):
     data, settings = Dataset.of(*line), FitSettings(optimizer=optimizer, epochs=10, start=(-0.5, 1.4))
     rates = [1e-4, 0.01, 0.1, 3, 100]
-    for rate, together in zip(rates, at_rates(objective(*line), settings, rates), strict=True):
-        alone = train(data, replace(settings, rate=rate))
+    by_seed = at_rates(objective(*line), settings, rates, seeds := [0, 7])
+    for (seed, rate), together in zip(product(seeds, rates), chain(*by_seed), strict=True):
+        alone = train(data, replace(settings, rate=rate, seed=seed))
         assert has_diverged(together) == (alone.status == "diverged")
         np.testing.assert_allclose(together.points, alone.path, rtol=1e-5, atol=1e-8)
 

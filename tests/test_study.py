@@ -24,6 +24,7 @@ from gdcore.charts.animation import animate
 from gdcore.charts.arithmetic import step_sums
 from gdcore.charts.lesson import charts_of
 from gdcore.charts.race_frames import animate_race
+from gdcore.charts.scene import plain
 from gdcore.charts.why import why_sheet
 from gdcore.data.dataset import Dataset
 from gdcore.descent.optimizers import OPTIMIZERS
@@ -124,7 +125,7 @@ def test_still_charts_draw_without_streamlit(line):
 def test_any_run_is_drawn_judged_truly_and_cured(seed):
     lesson, run = random_run(seed)
     animation, diagnosis = animate(run, lesson.landscape(run.settings)), diagnose(run)
-    json.dumps(animation.scene, allow_nan=False)
+    json.dumps(plain(animation.scene), allow_nan=False)
     assert all(np.isfinite(column).all() for column in animation.frames.values())
     assert not re.search(r"\b(nan|inf)\b", diagnosis.sentence)
     for axis in range(len(run.names)):

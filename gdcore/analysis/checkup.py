@@ -20,6 +20,7 @@ Trainer = Callable[[FitSettings], Fit]
 
 GOOD_SCORE = 0.95
 ROOMY = (8, 8)  # hidden layers that can learn most patterns
+MANY_VALLEYS = " A network has many valleys, so other weights may do better yet."
 SENTENCES: dict[Ailment, str] = {
     "learned": "By the end it has learned the pattern: {scores}.{valleys}",
     "limit": "Perhaps as good as this data allows: at the end {scores}. A fresh network of 8 and 8 neurons did "
@@ -64,17 +65,21 @@ def score(run: Fit, data: Dataset) -> float:
 
 def dead_neurons(run: Fit) -> list[int]:
     """In each hidden layer, the ReLUs that end up silent on every training row."""
-    _, (_, *layers) = run.objective.model.forward(run.end, run.objective.inputs)
-    return [int((~values.any(axis=0)).sum()) * (run.settings.activation == "relu") for values in layers]
+    network = run.objective.model.network
+    if network is None or run.settings.activation != "relu":
+        return [0] * len(run.settings.hidden or ())
+    _, *layers = network.outputs(network.forward(run.end, run.objective.inputs)[1])
+    return [int((~values.any(axis=0)).sum()) for values in layers]
 
 
 @np.errstate(all="ignore")
 def check(run: Fit, train: Trainer) -> Checkup:
     kind, changes = _ailment(run, train)
-    dead, row = dead_neurons(run), run.data.row_name.removeprefix("training ")
-    facts = {"row": row, "dead": f"{sum(dead)} of the {sum(run.settings.hidden or ())}", "scores": _scores(run, row)}
-    facts["valleys"] = " A network has many valleys, so other weights may do better yet." * bool(dead)
-    if run.test:
+    hidden, row = run.settings.hidden or (), run.data.row_name.removeprefix("training ")
+    facts = {"row": row, "scores": _scores(run, row), "valleys": MANY_VALLEYS * bool(hidden)}
+    if kind == "dead":
+        facts["dead"] = f"{sum(dead_neurons(run))} of the {sum(hidden)}"
+    if kind == "overfitting" and run.test:
         facts |= {"training": number(run.loss_on(run.data), 3), "held_out": number(run.loss_on(run.test), 3)}
     return Checkup(kind, SENTENCES[kind].format(**facts), changes)
 
@@ -138,10 +143,11 @@ def _suspects(run: Fit) -> Iterator[tuple[Ailment, Change]]:
     is_level = run.loss > 0.9 * np.median(run.losses[len(run.losses) // 2 :])
     if hidden and is_level and len(run.epoch_loss) >= 20:
         yield from (("local", dict(draw=now.draw + k)) for k in (1, 2, 3))
-    yield "slow", dict(rate=max(rate, usual), epochs=max(3 * now.epochs, _afresh(run)["epochs"]))
+    longer = max(3 * now.epochs, _afresh(run)["epochs"])
+    yield "slow", dict(rate=max(rate, usual), epochs=longer)
     if hidden != ROOMY and sum(hidden) < 24:
         yield "underfitting", dict(hidden=(8,), draw=1) if sum(hidden) < 4 else dict(hidden=ROOMY)
-        yield "underfitting", dict(hidden=ROOMY, draw=1, epochs=max(3 * now.epochs, _afresh(run)["epochs"]))
+        yield "underfitting", dict(hidden=ROOMY, draw=1, epochs=longer)
 
 
 def _smaller_rates(now: FitSettings) -> list[Change]:

@@ -32,8 +32,8 @@ for epoch in range(epochs):
     order = random.permutation(n) if count > 1 else np.arange(n)
     for k in range(min(count, steps_left)):  # all the batches, unless the run blew up
         rows = order[k * n // count : (k + 1) * n // count]
-        scores, values = network.forward(params, inputs[rows])
-        gradient = network.backward(params, values, {slope}(scores, y[rows])) / len(rows){pull}
+        scores, kept = network.forward(params, inputs[rows])
+        gradient = network.backward(params, kept, {slope}(scores, y[rows])) / len(rows){pull}
         direction, memory = {rule}
         params = params - rate * direction
     steps_left -= count

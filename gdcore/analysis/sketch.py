@@ -58,7 +58,8 @@ class SketchedLandscape(Landscape):
 
     def _loss_of(self, sketch: Sketch, points: Array, kind: type = float) -> Array:
         chunks = np.array_split(points, 1 + len(points) * len(sketch.y) // 30_000)  # that stay in the processor's cache
-        scores, y = ((chunk @ sketch.inputs.T).astype(kind, copy=False) for chunk in chunks), sketch.y.astype(kind)
+        y: Array = sketch.y.astype(kind)
+        scores = (np.asarray(chunk @ sketch.inputs.T, y.dtype) for chunk in chunks)
         return np.concatenate([self.row_loss.value(some, y) @ sketch.weights for some in scores])
 
     @np.errstate(over="ignore", invalid="ignore")

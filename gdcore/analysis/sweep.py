@@ -9,18 +9,16 @@ import numpy as np
 from gdcore.analysis.arrival import arrival
 from gdcore.analysis.scouting import scout
 from gdcore.analysis.status import has_diverged, plain_verdict
+from gdcore.analysis.together import at_rates
 from gdcore.arrays import Array
 from gdcore.descent.batches import batch_count, deal
-from gdcore.descent.driver import drive, drive_at
 from gdcore.descent.objective import Objective
 from gdcore.descent.record import Record
 from gdcore.descent.settings import Settings
-from gdcore.models.formula import Formula
 from gdcore.models.supervised import Supervised
 
 SEEDS = 3
 MOMENTA = (0.0, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
-NUDGE = 1 + 1e-12
 
 
 @dataclass(frozen=True)
@@ -48,28 +46,6 @@ def batch_sizes(rows: int) -> list[int]:
 
 
 @np.errstate(all="ignore")
-def at_rates(objective: Objective, settings: Settings, rates: Sequence[float]) -> list[Record]:
-    """The same run at many rates, advancing together as the columns of one array.
-
-    Columns round a little differently from single runs, which matters only where a run is chaotic. So each rate has a
-    slightly larger twin, and a run that its twin does not follow is made again alone.
-    """
-    alone = [replace(settings, rate=rate) for rate in rates]
-    in_columns: Objective = objective
-    if isinstance(objective, Supervised) and objective.model.is_weighted_sum:
-        in_columns = objective.for_columns()
-    elif not isinstance(objective, Formula):
-        return [drive(objective, one) for one in alone]
-    is_steady = bool(objective.theory and objective.theory.is_bowl) and not settings.chosen_optimizer().rescales
-    columns = np.outer([1] if is_steady else [1, NUDGE], rates).ravel()
-    together = drive_at(in_columns, alone[0], columns)
-    ends = together.epoch_loss[-1].reshape(-1, len(rates))
-    is_chaotic = np.abs(ends[0] - ends[-1]) > 1e-6 * np.abs(ends[0])
-    together = together if settings.noise else replace(together, objective=objective)
-    return [drive(objective, one) if is_chaotic[k] else together.column(k) for k, one in enumerate(alone)]
-
-
-@np.errstate(all="ignore")
 def sweep(
     objective: Objective, settings: Settings, rates: Sequence[float], levels: Sequence[float], of: str = "batch_size"
 ) -> list[Cell]:
@@ -79,7 +55,7 @@ def sweep(
         own = replace(settings, **{of: level})  # type: ignore[arg-type]
         is_random = batch_count(objective.rows, own.batch_size) > 1 or own.noise
         seeds = [(settings.seed + k) % 2**32 for k in range(SEEDS if is_random else 1)]
-        by_seed = [at_rates(objective, replace(own, seed=seed), rates) for seed in seeds]
+        by_seed = at_rates(objective, own, rates, seeds)
         cells += [_cell(rate, level, seeds, records) for rate, *records in zip(rates, *by_seed, strict=True)]
     return cells
 

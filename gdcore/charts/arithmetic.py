@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gdcore.arrays import Indices
+from gdcore.arrays import Array, Indices
 from gdcore.charts.sheet import Frames, Sheet, in_words, renamed, slot
 from gdcore.descent.landing import NEWTON
 from gdcore.descent.optimizers import Optimizer
@@ -18,11 +18,16 @@ SCHEDULES = {
 NEWTON_RULE = "Newton's method: new = old − rate × direction, which is the gradient divided by the curvature"
 
 
+def gradients_at(run: Run, shown: Indices) -> Array:
+    """Of the step after each of `shown`. After the last there is none, so it is that of all rows."""
+    return np.vstack([run.gradients[shown[:-1]], run.objective.gradient(run.end)])
+
+
 def step_numbers(run: Run, shown: Indices, parameters: Sequence[int]) -> Frames:
     """For the step after each of `shown`, along some parameters, which are numbered from 0 in the names."""
     following, rates = np.append(shown[:-1] + 1, shown[-1]), run.epoch_rate[run.epoch_after(run.steps[shown])]
     numbers = {"p": run.points[shown], "new": run.points[following]}
-    numbers["gradient"] = np.vstack([run.gradients[shown[:-1]], run.objective.gradient(run.end)])
+    numbers["gradient"] = gradients_at(run, shown)
     if any(optimizer.direction == "[direction]" for optimizer in set(run.epoch_optimizer)):
         numbers["direction"] = (numbers["p"] - numbers["new"]) / rates[:, None]
     memories, zeros = [{}, *run.memories], np.zeros_like(run.end)
@@ -44,12 +49,15 @@ def step_lines(sheet: Sheet, optimizer: Optimizer, axis: int, name: str, with_wo
     return [*lines, f"new {name} = {words}{step}"]
 
 
+def surface_status(run: Run, exact_loss: bool, part: str = "") -> list[str]:
+    """`part` names one of several runs that play together."""
+    values = [f"{name} = {slot(f'{part}p{axis}')}" for axis, name in enumerate(run.names) if len(run.names) <= 2]
+    sign = f"<span class='sign'>{'=' if exact_loss else '≈'}</span>"
+    return [step_count(run, part), *values, f"loss {sign} {slot(f'{part}loss')}"]
+
+
 def status_line(run: Run, exact_loss: bool, sum_name: str = "") -> str:
-    parts = [
-        step_count(run),
-        *(f"{name} = {slot(f'p{axis}')}" for axis, name in enumerate(run.names) if len(run.names) <= 2),
-    ]
-    parts.append(f"loss <span class='sign'>{'=' if exact_loss else '≈'}</span> {slot('loss')}")
+    parts = surface_status(run, exact_loss)
     if sum_name and isinstance(run, Fit):
         parts.append(f"summed {run.objective.row_loss.title.lower()} {sum_name} = {slot('total_loss')}")
     return status(parts)

@@ -56,7 +56,7 @@ def sweep_chart(cells: list[Cell], measure: str, limit: float | None, of: str, r
     values = [record["value"] for record in records if record["value"]] or [1]
     domain = [min(values), max(float(np.quantile(values, 0.9)), 1.01 * min(values))]
 
-    table = _table(records, MEASURES[measure], f"One cell for each learning rate and {LEVELS[of]}.", 480)
+    table = alt.Chart()
     across = alt.Scale(type="log", domain=[edges[0], edges[-1]], nice=False)
     axis = alt.Axis(
         values=[rate for rate in rates if f"{rate:e}"[0] == "1"], labelExpr=number_label("datum.value"), grid=False
@@ -100,7 +100,10 @@ def sweep_chart(cells: list[Cell], measure: str, limit: float | None, of: str, r
             line.mark_rule(color=BALL, strokeWidth=2, strokeDash=[6, 3]),
             line.mark_text(color=BALL, y=-9, fontWeight="bold", align="right", dx=20).encode(text="text:N"),
         ]
-    return alt.LayerChart(layer=layers)
+    about = f"One cell for each learning rate and {LEVELS[of]}."
+    chart = alt.LayerChart(layer=layers, title=MEASURES[measure], description=about, height=480)
+    chart.data = {"values": records}  # last, as Altair would copy them with every layer
+    return chart
 
 
 def noise_chart(noise: dict[int, tuple[float, float]]) -> alt.LayerChart:

@@ -10,8 +10,7 @@ from gdcore.analysis.landscape import Landscape, View
 from gdcore.analysis.race import AXES
 from gdcore.analysis.sketch import landscape_of
 from gdcore.analysis.wording import batch_sizes_in_use, number
-from gdcore.arrays import Indices
-from gdcore.charts.animation import animate, animate_loss
+from gdcore.charts.animation import Animation, animate, animate_loss
 from gdcore.charts.arithmetic import network_status, status, status_line, step_sums
 from gdcore.charts.colours import CLASSES, INK, LETTERS, RACERS
 from gdcore.charts.look import Look
@@ -29,7 +28,8 @@ def show_of(run: Run, solid: bool = False) -> Show:
     if len(run.names) <= 2 and (not isinstance(run, Fit) or (run.data.x.shape[1] == 1 and run.objective.model.curve)):
         return surface_show(run, landscape_of(run.objective), solid=solid)
     if isinstance(run, Fit) and len(run.classes or ()) <= len(CLASSES):
-        return network_show(run, shown_steps(run), Picture.usual(run))
+        picture = Picture.usual(run)
+        return network_show(run, animate_network(run, shown_steps(run), picture), picture)
     look = replace(Look.of(run), names=run.names[:2], model=None)
     return Show(pack(animate_loss(run)), status_line(run, exact_loss=True), {"loss": surface_specs(look)["loss"]})
 
@@ -50,9 +50,9 @@ def surface_show(
     return Show(pack(animation), status_line(run, animation.exact_loss, sum_name), surface_specs(look), sums)
 
 
-def network_show(run: Fit, shown: Indices, picture: Picture) -> Show:
-    animation = animate_network(run, shown, picture)
-    return Show(pack(animation), status(network_status(run, exact=animation.exact_loss)), network_specs(run, picture))
+def network_show(run: Fit, animation: Animation, picture: Picture, name: str = "") -> Show:
+    line = status(network_status(run, exact=animation.exact_loss))
+    return Show(pack(animation, name=name), line, network_specs(run, picture))
 
 
 def race_show(

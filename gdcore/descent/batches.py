@@ -30,6 +30,14 @@ def deal(rows: int, counts: Iterable[int], seed: int) -> Iterator[list[Batch]]:
             yield [order[share] for share in _shares(rows, count)]
 
 
+def deal_together(rows: int, counts: Iterable[int], seeds: Sequence[int]) -> Iterator[list[Batch]]:
+    """As `deal` does for each of several seeds. A batch is seeds x rows."""
+    randoms = list(map(np.random.RandomState, seeds))
+    for count in counts:
+        orders = np.array([random.permutation(rows) for random in randoms])
+        yield [orders[:, share] for share in _shares(rows, count)] if count > 1 else [None]
+
+
 @lru_cache(maxsize=8)
 def _shares(rows: int, count: int) -> list[slice]:
     return [slice(k * rows // count, (k + 1) * rows // count) for k in range(count)]

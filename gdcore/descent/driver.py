@@ -28,13 +28,15 @@ def drive(objective: Objective, settings: Settings) -> Record:
     return record
 
 
-def drive_at(objective: Objective, settings: Settings, rate: float | Array) -> Record:
+def drive_at(
+    objective: Objective, settings: Settings, rate: float | Array, batches: Iterable[list[Batch]] | None = None
+) -> Record:
     """With an array of rates, the record has a column for each."""
     schedule = SCHEDULES[settings.schedule or ("constant" if settings.rate else "inverse")]
     # NumPy multiplies by an array sooner than by a float.
     rates = (np.asarray(schedule(rate, epoch, settings.epochs)) for epoch in range(settings.epochs))
     counts: Iterable[int] = repeat(batch_count(objective.rows, settings.batch_size))
-    batches: Iterable[list[Batch]] = settings.batches or deal(objective.rows, counts, settings.seed)
+    batches = batches or settings.batches or deal(objective.rows, counts, settings.seed)
     if settings.noise:
         objective = Noisy(objective, settings.noise, settings.epochs, settings.seed)
         batches = ([np.array([step])] for step in range(settings.epochs))

@@ -9,43 +9,58 @@ import numpy as np
 from gdcore.arrays import Array
 from gdcore.models.layers import identity, sigmoid
 
+Kept = list[tuple[Array, Array]]
+
 
 class Network:
+    """Inside it, each row of the data is a column. A bias is the weight of one more input, which is always 1."""
+
     def __init__(self, sizes: Sequence[int], activate: Callable[[Array], Array], slope: Callable[[Array], Array]):
         """`sizes` counts the inputs, the neurons of each hidden layer, and the scores."""
         self.sizes, self.activate, self.slope = sizes, activate, slope
+        self.places, start = [], 0  # of each layer in params
+        for layer, neurons in enumerate(sizes[1:]):
+            end = start + (sizes[layer] + 1) * neurons
+            self.places.append((slice(start, end), neurons))
+            start = end
 
-    def layers(self, params: Array) -> list[tuple[Array, Array]]:
-        """Each layer's weights (inputs x neurons) and biases, which lie one after another in params."""
-        layers, start = [], 0
-        for inputs, neurons in zip(self.sizes, self.sizes[1:], strict=False):
-            end = start + inputs * neurons
-            layers.append((params[start:end].reshape(inputs, neurons), params[end : end + neurons]))
-            start = end + neurons
-        return layers
+    def layers(self, params: Array) -> list[Array]:
+        """Each layer's weights, as inputs x neurons, with the biases in the last row."""
+        return [params[place].reshape(-1, neurons) for place, neurons in self.places]
 
-    def forward(self, params: Array, inputs: Array) -> tuple[Array, list[Array]]:
-        """The scores, and what went into each layer, which is kept for the way back."""
-        *hidden, last = self.layers(params)
-        values = [inputs]
-        for weights, biases in hidden:
-            values.append(self.activate(values[-1].dot(weights) + biases))
-        weights, biases = last
-        scores = values[-1].dot(weights) + biases
-        return scores if len(biases) > 1 else scores[:, 0], values
+    def forward(self, params: Array, inputs: Array) -> tuple[Array, Kept]:
+        """The scores, and each layer's weights and inputs, which are kept for the way back."""
+        kept: Kept = []
+        sums = inputs.T
+        for weights in self.layers(params):
+            values = np.empty((len(weights), len(inputs)), params.dtype)
+            values[:-1], values[-1] = self.activate(sums) if kept else sums, 1
+            sums = weights.T.dot(values)
+            kept.append((weights, values))
+        return sums.T if len(sums) > 1 else sums[0], kept
 
-    def backward(self, params: Array, values: list[Array], slopes: Array) -> Array:
-        """Backpropagation. `slopes` is d loss / d score for each row, and the chain rule carries it back."""
-        slopes = slopes.reshape(len(slopes), -1)
-        gradient: list[Array] = []
-        for layer, (weights, _) in reversed(list(enumerate(self.layers(params)))):
-            along_weights = values[layer].T.dot(slopes)  # a weight moves its sum by its input
-            along_biases = np.add.reduce(slopes)  # a bias moves it by one
-            gradient = [along_weights.ravel(), along_biases, *gradient]
-            if layer > 0:
-                slopes = slopes.dot(weights.T)  # back through the weights
-                slopes *= self.slope(values[layer])  # and back through the activation
-        return np.concatenate(gradient)
+    def carry_back(self, kept: Kept, slopes: Array) -> list[Array]:
+        """Backpropagation: from d loss / d score to d loss / d sum in every layer, by the chain rule."""
+        by_layer = [slopes.reshape(len(slopes), -1).T]
+        for weights, values in reversed(kept[1:]):
+            slopes = weights[:-1].dot(by_layer[0])  # back through the weights
+            slopes *= self.slope(values[:-1])  # and back through the activation
+            by_layer.insert(0, slopes)
+        return by_layer
+
+    def backward(self, params: Array, kept: Kept, slopes: Array) -> Array:
+        """A weight moves its neuron's sum by its input, so d loss / d weight = input x d loss / d sum."""
+        pairs = zip(kept, self.carry_back(kept, slopes), strict=True)
+        return np.concatenate([values.dot(slopes.T).ravel() for (_, values), slopes in pairs])
+
+    def outputs(self, kept: Kept) -> list[Array]:
+        """Of the inputs and of each hidden layer, as rows x neurons."""
+        return [values[:-1].T for _, values in kept]
+
+
+def tanh(z: Array) -> Array:
+    """On many doubles, the sigmoid's exp takes half the time of np.tanh."""
+    return 2 * sigmoid(2 * z) - 1 if z.size > 1200 and z.dtype == np.float64 else np.tanh(z)
 
 
 def tanh_slope(output: Array) -> Array:
@@ -79,7 +94,7 @@ class Activation:
 
 
 ACTIVATIONS = {
-    "tanh": Activation("tanh", np.tanh, tanh_slope, 1, "tanh({})", "1 − {}²"),
+    "tanh": Activation("tanh", tanh, tanh_slope, 1, "tanh({})", "1 − {}²"),
     "relu": Activation("ReLU", relu, relu_slope, 2**0.5, "max(0, {})", ""),
     "sigmoid": Activation("Sigmoid", sigmoid, sigmoid_slope, 2, "sigmoid({})", "{0} × (1 − {0})"),
     "none": Activation("None (linear)", identity, identity_slope, 1, "{}", ""),

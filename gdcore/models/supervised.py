@@ -18,6 +18,8 @@ from gdcore.models.penalty import Penalty
 from gdcore.models.softmax import weigh_each_class
 from gdcore.models.terms import Terms
 
+VALUES_AT_ONCE = 12_000
+
 
 def as_targets(y: Array, columns: int) -> Array:
     """For a model with a score for each class, a 0/1 column for each."""
@@ -44,8 +46,7 @@ class Supervised(Objective):
 
     def loss(self, params: Array, batch: Batch = None) -> Array:
         inputs, y = self.select(batch)
-        scores, _ = self.model.forward(params, inputs)
-        mean: Array = np.add.reduce(self.row_loss.value(scores, y)) / len(y)
+        mean: Array = np.add.reduce(self.row_loss.value(self.scores(params, inputs), y)) / len(y)
         return mean + self.penalty.value(params) if self.penalty else mean
 
     def gradient(self, params: Array, batch: Batch = None) -> Array:
@@ -54,6 +55,13 @@ class Supervised(Objective):
         slopes = self.row_loss.slope(scores, y)  # d loss / d score, for each row
         mean = self.model.backward(params, kept, slopes) / float(len(y))
         return mean + self.penalty.gradient(params) if self.penalty else mean
+
+    def scores(self, params: Array, inputs: Array) -> Array:
+        """A network takes a few rows at a time, so that its layers stay in the processor's cache."""
+        network = self.model.network
+        if not network or len(inputs) <= (most := max(200, VALUES_AT_ONCE // max(network.sizes))):
+            return self.model.forward(params, inputs)[0]
+        return np.concatenate([self.scores(params, inputs[k : k + most]) for k in range(0, len(inputs), most)])
 
     def select(self, batch: Batch) -> tuple[Array, Array]:
         if batch is None:
@@ -68,10 +76,6 @@ class Supervised(Objective):
         scaled = self.scaling.apply(inputs) if self.scaling else inputs
         targets = np.zeros(len(x)) if y is None else as_targets((y - self.y_mean) / self.y_unit, self.y[0].size)
         return replace(self, inputs=scaled, y=targets, penalty=None, held_out=None)
-
-    def for_columns(self) -> "Supervised":
-        """The same objective for parameters with a column for each of many runs."""
-        return replace(self, y=self.y[:, None], held_out=None)
 
     def row_gradients(self, params: Array) -> Array:
         if self.model.is_weighted_sum:
@@ -92,7 +96,7 @@ class Supervised(Objective):
         return bool(losses[is_flat].sum() > 0.5 * losses.sum())
 
     def predict(self, params: Array) -> Array:
-        return self.prediction(self.model.forward(params, self.inputs)[0])
+        return self.prediction(self.scores(params, self.inputs))
 
     def prediction(self, scores: Array) -> Array:
         return self.y_mean + self.y_unit * self.model.activate(scores)

@@ -3,11 +3,11 @@
 import threading
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 T = TypeVar("T")
-MOST_KEPT = 32
+MOST_KEPT = 24  # of each kind, so that many cheap things do not push out a costly one
 
 
 @dataclass
@@ -16,9 +16,9 @@ class _Shelf:
     held: list[Any] = field(default_factory=list)
 
 
-def shared(key: Hashable, compute: Callable[[], T]) -> T:
+def shared(kind: str, key: Hashable, compute: Callable[[], T]) -> T:
     """Never for anything that comes from an upload. Whoever asks while it is being computed waits for it."""
-    shelf = _shelf(key)
+    shelf = _shelves(kind)(key)
     with shelf.lock:
         if not shelf.held:
             shelf.held.append(compute())
@@ -26,6 +26,6 @@ def shared(key: Hashable, compute: Callable[[], T]) -> T:
     return value
 
 
-@lru_cache(maxsize=MOST_KEPT)
-def _shelf(key: Hashable) -> _Shelf:
-    return _Shelf()
+@cache
+def _shelves(kind: str) -> Callable[[Hashable], _Shelf]:
+    return lru_cache(MOST_KEPT)(lambda key: _Shelf())

@@ -35,7 +35,7 @@ KEYS |= {
     *TABLE_KEYS,
 }
 USUAL: dict[str, Any] = dict(
-    points=500, noise=5, holdout=30, hidden=(4,), optimizer="sgd", schedule="constant", epochs=100
+    points=500, noise=5, holdout=30, hidden=(4,), optimizer="sgd", schedule="constant", batches=10, epochs=100
 )
 FOR_TABLES = dict(hidden=(8,), optimizer="adam", schedule="cosine")
 
@@ -80,12 +80,13 @@ def read_network(read: Reader, sample: Sample) -> FitSettings:
         without=read.get("off", lambda text: _parse_off(text, inputs), ()),
         optimizer=read.get("optimizer", one_of(OPTIMIZERS), usual["optimizer"]),
         schedule=read.get("schedule", one_of(SCHEDULES), usual["schedule"]),
-        batch_size=min(len(data), read.get("batch", within(limits.BATCH_SIZE), max(10, len(data) // 10))),
+        batch_size=min(len(data), read.get("batch", within(limits.BATCH_SIZE), max(10, len(data) // usual["batches"]))),
         epochs=read.get("epochs", within(EPOCHS), usual["epochs"]),
         seed=sample.seed,
         momentum=read.get("momentum", within(limits.MOMENTUM), None),
     )
-    return replace(chosen, rate=read.get("rate", parse_rate, None) or chosen.network_rate)
+    own_rate = usual.get("rate") if chosen.optimizer == usual["optimizer"] else None
+    return replace(chosen, rate=read.get("rate", parse_rate, None) or own_rate or chosen.network_rate)
 
 
 def write_network(sample: Sample, settings: FitSettings) -> Address:

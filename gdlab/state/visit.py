@@ -42,7 +42,7 @@ class Visit:
     def remember(self, slot: str, key: Hashable, compute: Callable[[], T], is_built_in: bool = False) -> T:
         """Compute once for as long as `key` stays the same. Each slot holds one value."""
         if slot not in self.remembered or self.remembered[slot][0] != key:
-            self.remembered[slot] = key, shared((slot, key), compute) if is_built_in else compute()
+            self.remembered[slot] = key, shared(slot, key, compute) if is_built_in else compute()
         value: T = self.remembered[slot][1]
         return value
 

@@ -1,15 +1,12 @@
 """A challenge on the page: the student's ID, the settings that are free, whether the goal is met, and the link."""
 
-from typing import cast
 from urllib.parse import urlencode
 
 import streamlit as st
 
-from gdcore.charts.network.frames import Picture, shown_steps
 from gdcore.charts.show import Show
-from gdcore.charts.shows import network_show, surface_show
+from gdcore.charts.shows import show_of, surface_show
 from gdcore.errors import InputError
-from gdcore.run import Fit
 from gdlab.course.challenges import MAX_ID, Attempt, Challenge, normal_id
 from gdlab.course.links import Linked
 from gdlab.samples import Sample
@@ -77,8 +74,7 @@ def _tried(challenge: Challenge, query: Address) -> tuple[Attempt, Show]:
     attempt = challenge.attempt(query["student"], query)
     source, settings, run = attempt.linked.source, attempt.linked.settings, attempt.linked.run
     if isinstance(source, Sample):
-        fit = cast(Fit, run)
-        return attempt, network_show(fit, shown_steps(fit), Picture.usual(fit))
+        return attempt, show_of(run)
     return attempt, surface_show(run, source.landscape(settings), source.home_for(settings))
 
 

@@ -4,18 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from html import escape
-from itertools import product, zip_longest
 from typing import Any, cast
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gdcore.charts.animation import Animation, animate, together
-from gdcore.charts.arithmetic import network_status, status, step_count
+from gdcore.charts.arithmetic import network_status, status, surface_status
 from gdcore.charts.look import Look
 from gdcore.charts.network.frames import Picture, animate_network, shown_steps
 from gdcore.charts.player import pack
-from gdcore.charts.sheet import slot
 from gdcore.charts.show import Show
 from gdcore.charts.shows import network_specs, surface_specs
 from gdcore.charts.specs import Spec, of_part
@@ -63,13 +61,8 @@ def _show_of(experiment: Experiment) -> Show:
     lines = "".join(
         status([f"<b>{escape(title)}</b>", *part.status]) for title, part in zip(titles, parts, strict=True)
     )
-    in_turn = (
-        pair
-        for pairs in zip_longest(*(product([k], part.specs) for k, part in enumerate(parts)))
-        for pair in pairs
-        if pair
-    )
-    specs = {f"{name}-{k}": of_part(parts[k].specs[name], k, titles[k]) for k, name in in_turn}
+    in_turn = sorted((place, k, name) for k, part in enumerate(parts) for place, name in enumerate(part.specs))
+    specs = {f"{name}-{k}": of_part(parts[k].specs[name], k, titles[k]) for _, k, name in in_turn}
     animation = together([part.animation for part in parts])
     if not experiment.plays:
         animation = Animation(animation.scene, {name: column[:1] for name, column in animation.frames.items()})
@@ -80,11 +73,8 @@ def _lesson(lesson: Subject, run: Any, part: int, charts: list[str]) -> Part:
     animation = animate(run, lesson.landscape(run.settings), lesson.home_for(run.settings))
     animation.scene.update(playback.picture_marks(lesson))
     specs = surface_specs(Look.of(run, as_it_happens=True))
-    numbers = [f"{name} = {slot(f'{part}.p{axis}')}" for axis, name in enumerate(run.names)]
-    numbers.append(f"loss {'=' if animation.exact_loss else '≈'} {slot(f'{part}.loss')}")
-    return Part(
-        animation, {name: specs[name] for name in charts if name in specs}, [step_count(run, f"{part}."), *numbers]
-    )
+    shown = {name: specs[name] for name in charts if name in specs}
+    return Part(animation, shown, surface_status(run, animation.exact_loss, f"{part}."))
 
 
 def _network(run: Fit, part: int) -> Part:

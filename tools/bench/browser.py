@@ -59,6 +59,12 @@ ANSWERS = """({ camera }) => new Promise((done) => {
 })"""
 
 
+def wait_for(page: Page, selector: str, text: str = "") -> None:
+    """It looks on every frame, where Playwright's own wait would look only twice a second."""
+    found = "([where, text]) => [...document.querySelectorAll(where)].some((one) => one.textContent.includes(text))"
+    page.wait_for_function(found, arg=[selector, text], timeout=300_000)
+
+
 def timed(page: Page, action: Callable[[], object], until: str) -> str:
     begun = time.perf_counter()
     action()
@@ -142,16 +148,17 @@ def against_others(new_page: Callable[[], Page], url: str) -> None:
     def first_paint(address: str, until: str) -> None:
         page = new_page()
         page.goto(address, wait_until="commit")
-        page.wait_for_selector(until, state="attached")
+        wait_for(page, until)
 
     def open_sweep(address: str, seed: int) -> float:
         page = new_page()
         page.goto(f"{address}/?data=Line&seed={seed}")
         page.wait_for_selector(BALL)
         page.wait_for_timeout(1000)
+        link = page.get_by_role("link", name="Sweep").element_handle()
         begun = time.perf_counter()
-        page.get_by_role("link", name="Sweep").click()
-        page.wait_for_selector("text=stability limit")
+        link.evaluate("(link) => link.click()")
+        wait_for(page, "svg text", "stability limit")
         return time.perf_counter() - begun
 
     with server.serve(server.streamlit_run(BARE)) as (bare, _):

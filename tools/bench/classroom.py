@@ -29,6 +29,7 @@ class Visitor:
         self.socket, self.query, self.slider, self.errors = socket, query, "", 0
         self.low = self.high = 0.0
         self.page, self.fragment, self.received = page, "", 0
+        self.takes_seeds = "seed=" in query  # in place of moving a slider
         self.kept: set[str] = set()  # as a browser keeps the large messages of the last run
 
     async def move_slider(self) -> float:
@@ -36,7 +37,7 @@ class Visitor:
         request, begun = BackMsg(), time.perf_counter()
         request.rerun_script.query_string, request.rerun_script.page_name = self.query, self.page
         request.rerun_script.cached_message_hashes.extend(self.kept)
-        if self.page == "network" and self.slider:  # its sliders have few values, so take a new seed
+        if self.takes_seeds and self.slider:
             request.rerun_script.query_string = re.sub(r"seed=\d+", f"seed={random.getrandbits(30)}", self.query)
         elif self.slider:
             request.rerun_script.fragment_id = self.fragment
@@ -117,7 +118,7 @@ async def costs(ours: Served, release: Served) -> None:
                 f"{sizes[0] / 1e3:.0f} kB against {sizes[1] / 1e3:.0f} kB: **{sizes[1] / sizes[0]:.1f}×** (target 3×)",
             )
     for name in ("Circle", "Spiral"):
-        seconds, sizes = await changes((ours, f"data={name}", "network"), (release, "data=Line", ""))
+        seconds, sizes = await changes((ours, f"data={name}&seed=0", "network"), (release, "data=Line", ""))
         times = f"{seconds[0] / seconds[1]:.1f}× a change on the release's Line (at most 5×)"
         report(
             f"a new run of Network's {name}",

@@ -16,7 +16,7 @@ from sklearn.linear_model import LogisticRegression, SGDRegressor
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 import gdcore
-from gdcore.analysis.sweep import at_rates
+from gdcore.analysis.together import at_rates
 from gdcore.charts.animation import animate
 from gdcore.charts.player import pack
 from gdcore.models.fitting import FitSettings
@@ -99,7 +99,7 @@ def growth() -> None:
 def sweeping() -> None:
     line, rates = built_in()["Line"], np.geomspace(1e-4, 0.5, 64).tolist()
     objective = line.objective(line.defaults)
-    one, many = medians(lambda: line.train(line.defaults), lambda: at_rates(objective, line.defaults, rates))
+    one, many = medians(lambda: line.train(line.defaults), lambda: at_rates(objective, line.defaults, rates, [0]))
     report("64 rates together, line lesson", f"{many * 1000:.1f} ms: {many / one:.1f}× one run (at most 5×)")
 
 

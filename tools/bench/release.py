@@ -21,6 +21,6 @@ def serve_release(with_uvloop: bool = False) -> Iterator[tuple[str, int]]:
     with tempfile.TemporaryDirectory() as name, tarfile.open(fileobj=io.BytesIO(archive)) as files:
         files.extractall(name, filter="data")
         if not with_uvloop:
-            Path(name, "uvloop.py").write_text("raise ImportError")  # found before the real one
+            Path(name, "uvloop.py").write_text("raise ModuleNotFoundError")  # found before the real one
         with server.serve(server.streamlit_run(Path(name, "streamlit_app.py")), Path(name)) as served:
             yield served

@@ -49,23 +49,20 @@ class _Work:
         frames = []
         for params, batch in zip(run.points[shown], batches, strict=True):
             inputs, y = objective.select(batch)
-            scores, values = network.forward(params, inputs)
-            sums = [objective.row_loss.slope(scores, y).reshape(len(y), -1)]  # d loss / d each neuron's sum
-            for layer in range(len(values) - 1, self.layer, -1):
-                sums.insert(0, sums[0].dot(network.layers(params)[layer][0].T) * network.slope(values[layer]))
+            scores, kept = network.forward(params, inputs)
+            values, slopes = network.outputs(kept), objective.row_loss.slope(scores, y)
+            sums = [layer.T for layer in network.carry_back(kept, slopes)[self.layer :]]  # d loss / d each sum
             own = sums[0][:, self.neuron] * (1 if self.source is None else values[self.layer][:, self.source])
             k = min(row, len(y) - 1)
             outputs = scores.reshape(len(y), -1)[k], np.ravel(objective.model.activate(scores)[k]), np.ravel(y[k])
-            total = network.backward(params, values, sums[-1])[weight]
+            total = network.backward(params, kept, slopes)[weight]
             shares = np.array([len(y), total, *np.resize(own, ROWS_LISTED)])
             frames.append((*outputs, shares, *(layer[k] for layer in values + sums)))
 
         self.scores, self.predictions, self.y, self.shares, *rest = map(np.array, zip(*frames, strict=True))
         self.values, self.slopes = rest[: len(self.names) - 1], dict(enumerate(rest[len(self.names) - 1 :], self.layer))
-        self.layers = [
-            tuple(map(np.array, zip(*layer, strict=True)))
-            for layer in zip(*map(network.layers, run.points[shown]), strict=True)
-        ]
+        layers = map(np.array, zip(*map(network.layers, run.points[shown]), strict=True))
+        self.layers = [(weights[:, :-1], weights[:, -1]) for weights in layers]
         self.local_slopes = [network.slope(values) for values in self.values]
 
     def forward(self) -> list[str]:

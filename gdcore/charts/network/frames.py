@@ -8,16 +8,17 @@ import numpy as np
 from gdcore.analysis.wording import x_title
 from gdcore.arrays import Array, Indices, spread
 from gdcore.charts.animation import Animation, counters
+from gdcore.charts.arithmetic import gradients_at
 from gdcore.charts.colours import CLASSES, MUTED
 from gdcore.charts.network import maps
-from gdcore.charts.scene import Scene, loss_domain, padded, plain
+from gdcore.charts.scene import MAX_POINTS, Scene, loss_domain, padded
 from gdcore.charts.sheet import Frames
 from gdcore.models.network import connections
 from gdcore.run import Fit
 
 FRAMES = 150
-MAX_POINTS = 500
 MAX_SCORED = 10_000  # rows, at each frame
+CELLS = (np.arange(-1, maps.SIDE + 1) + 0.5) / maps.SIDE  # their middles, as shares of the map's side
 GRADIENT_SIZES = (1e-300, 1e-4, 1e-3, 1e-2, 1e-1)  # where each colour of an edge begins
 
 
@@ -67,30 +68,41 @@ def shown_steps(run: Fit) -> Indices:
 
 @np.errstate(all="ignore")
 def animate_network(run: Fit, shown: Indices, picture: Picture) -> Animation:
-    objective, points = run.objective, run.points[shown]
+    points, drawn = run.points[shown], _drawn(run)
     frames = counters(run, shown) | _scores(run, points)
-    grid, scene = _plane(run, picture)
-    inputs = objective.on(grid.reshape(-1, grid.shape[-1])).inputs.astype(np.float32)
-    small = (slice(1, -1, 2) if picture.up is not None else 0), slice(1, -1, 2)
-    answers, layers, is_drawn = [], [], has_diagram(run)
-    for params in points.astype(np.float32):
-        scores, values = objective.model.forward(params, inputs)
-        answers.append(scores)
-        layers.append([layer.reshape(*grid.shape[:2], -1)[small] for layer in values] if is_drawn else [])
-    scores = np.array(answers, float)
-    predictions = objective.prediction(scores).reshape(len(points), *grid.shape[:2], *scores.shape[2:])
-
-    own, drawn = _data_scene(run, picture, points, np.nan_to_num(predictions), scene)
+    grid, scene = _plane(run, picture, drawn[0])
+    is_scatter, is_drawn = picture.kind == "scatter", has_diagram(run)
+    predictions, layers = _on_grid(run, points, grid) if is_drawn or not is_scatter else (grid, [])
+    if is_scatter:
+        rows = run.objective.on(drawn[0])
+        predictions = np.array([rows.predict(params) for params in points])
+    own, predicted = _data_scene(run, picture, drawn, predictions)
     scene |= own | _loss_scene(frames)
     if is_drawn:
-        scene |= _diagram([np.array(layer) for layer in zip(*layers, strict=True)], run)
+        scene |= _diagram(layers, run)
         frames |= _edges(run, shown)
-    return Animation(plain(scene), frames | drawn, exact_loss=max(len(run.data), len(run.test or ())) <= MAX_SCORED)
+    return Animation(scene, frames | predicted, exact_loss=max(len(run.data), len(run.test or ())) <= MAX_SCORED)
+
+
+def _on_grid(run: Fit, points: Array, grid: Array) -> tuple[Array, list[Array]]:
+    """Each frame's predictions and, for a diagram, its layers' values in every other cell: frames x neurons x cells."""
+    objective, cells = run.objective, grid.shape[:2]
+    inputs = np.asfortranarray(objective.on(grid.reshape(-1, grid.shape[-1])).inputs, np.float32)  # it is only drawn
+    network = objective.model.network if has_diagram(run) else None
+    coarse = ..., slice(1, -1, 2) if len(grid) > 1 else 0, slice(1, -1, 2)
+    answers, layers = [], []
+    for params in points.astype(np.float32):
+        scores, kept = objective.model.forward(params, inputs)
+        answers.append(scores.reshape(*cells, *scores.shape[1:]))
+        if network:
+            layers.append([values.T.reshape(-1, *cells)[coarse].copy() for values in network.outputs(kept)])
+    predictions = objective.prediction(np.array(answers, np.float32 if objective.model.classes else float))
+    return predictions, [np.array(layer) for layer in zip(*layers, strict=True)]
 
 
 def _edges(run: Fit, shown: Indices) -> Frames:
-    gradients = np.vstack([run.gradients[shown[:-1]], run.objective.gradient(run.end)])
-    weights, gradients = (values[:, run.objective.is_weight] for values in (run.points[shown], gradients))
+    is_edge = run.objective.is_weight
+    weights, gradients = run.points[shown][:, is_edge], gradients_at(run, shown)[:, is_edge]
     return {
         "weights": (127 * np.tanh(weights / 3)).round().astype(np.int8),  # a sign, and a width that has a limit
         "gradients": np.searchsorted(GRADIENT_SIZES, np.abs(gradients)).astype(np.uint8),
@@ -104,7 +116,7 @@ def _scores(run: Fit, points: Array) -> Frames:
         if data:
             rows = spread(len(data), MAX_SCORED)
             part = run.objective.on(data.x[rows], data.y[rows])
-            scores = np.array([part.model.forward(params, part.inputs)[0] for params in points])
+            scores = np.array([part.scores(params, part.inputs) for params in points])
             losses = part.row_loss.value(scores, part.y).mean(axis=1) * part.y_unit**2
             frames[f"{prefix}loss"] = np.fmin(losses, 1e300)
             if part.model.classes:
@@ -121,33 +133,25 @@ def _drawn(run: Fit) -> tuple[Array, Array, Array]:
     return x[rows], y[rows], (rows >= len(run.data)).astype(float)
 
 
-def _plane(run: Fit, picture: Picture) -> tuple[Array, Scene]:
+def _plane(run: Fit, picture: Picture, x: Array) -> tuple[Array, Scene]:
     """Rows of x at the middle of each cell of the map, from the top left. Other columns stay at their medians."""
-    x, _, _ = _drawn(run)
-    shares = (np.arange(-1, maps.SIDE + 1) + 0.5) / maps.SIDE
-    grid = np.tile(np.median(run.data.x, axis=0), (1 if picture.up is None else len(shares), len(shares), 1))
+    grid = np.tile(np.median(run.data.x, axis=0), (1 if picture.up is None else len(CELLS), len(CELLS), 1))
     left, right = across = padded(x[:, picture.across])
-    grid[..., picture.across] = left + shares * (right - left)
+    grid[..., picture.across] = middles = left + CELLS * (right - left)
     if picture.up is None:
-        return grid, {"x_domain": across}
+        return grid, {"x_domain": across, "curve_x": middles}
     bottom, top = up = padded(x[:, picture.up])
-    grid[..., picture.up] = (top - shares * (top - bottom))[:, None]
+    grid[..., picture.up] = (top - CELLS * (top - bottom))[:, None]
     return grid, {"x_domain": across, "y_domain": up}
 
 
-def _data_scene(run: Fit, picture: Picture, points: Array, predictions: Array, plane: Scene) -> tuple[Scene, Frames]:
-    (x, y, is_held_out), classes = _drawn(run), run.objective.model.classes
+def _data_scene(run: Fit, picture: Picture, drawn: tuple[Array, ...], predictions: Array) -> tuple[Scene, Frames]:
+    (x, y, is_held_out), classes = drawn, run.objective.model.classes
     scene: Scene = {"x": x[:, picture.across], "y": y, "held_out": is_held_out.astype(int), "fill": [MUTED] * len(y)}
     if picture.kind != "map":
         low, high = ends = padded(y)
-        if picture.kind == "curve":
-            left, right = plane["x_domain"]
-            scene["curve_x"] = left + (np.arange(-1, maps.SIDE + 1) + 0.5) / maps.SIDE * (right - left)
-        else:
-            rows = run.objective.on(x)
-            predictions = np.nan_to_num(np.array([rows.predict(params) for params in points]))
-            scene |= {"x": y, "x_domain": ends}
-        shares = (predictions.reshape(len(points), -1) - low) / (high - low)  # of the chart's height
+        scene |= {"x": y, "x_domain": ends} if picture.kind == "scatter" else {}
+        shares = (np.nan_to_num(predictions).reshape(len(predictions), -1) - low) / (high - low)  # of the height
         return scene | {"y_domain": ends}, {"predicted": (1000 * shares.clip(-30, 30)).round().astype(np.int16)}
 
     if classes:
@@ -166,13 +170,9 @@ def _data_scene(run: Fit, picture: Picture, points: Array, predictions: Array, p
 
 
 def _diagram(layers: list[Array], run: Fit) -> Scene:
-    """Where each neuron and edge is, as shares of the chart's width and height, and the neurons' maps.
-
-    `layers` holds the values of the inputs and of each hidden layer, as frames x cells x neurons.
-    """
+    """Where each neuron and edge is, as shares of the chart's width and height, and the neurons' maps."""
 
     def shaded(values: Array) -> maps.Shades:
-        values = np.nan_to_num(np.moveaxis(values, -1, 1))
         values = values / np.abs(values).max(axis=tuple(range(2, values.ndim)), keepdims=True).clip(min=1)
         return maps.signed_shades(values) if values.ndim == 4 else maps.curve_shades(values)
 

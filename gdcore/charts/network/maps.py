@@ -24,8 +24,8 @@ Shades = NDArray[np.uint8]
 
 
 def shades(colour: NDArray[Any], strength: Array) -> Shades:
-    """Places in the palette, for positions in CLASSES and strengths from 0 to 1."""
-    level = (np.fmin(np.fmax(strength, 0), 1) * (LEVELS - 1) + 0.5).astype(np.uint8)
+    """Places in the palette, for positions in CLASSES and strengths from 0 up. Past 1, or undefined, is full."""
+    level = (np.fmin(strength, 1) * (LEVELS - 1) + 0.5).astype(np.uint8)
     return np.asarray(level + np.uint8(LEVELS) * colour.astype(np.uint8))
 
 

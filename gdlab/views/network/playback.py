@@ -8,11 +8,10 @@ import streamlit as st
 
 from gdcore.analysis.wording import number
 from gdcore.arrays import Indices
-from gdcore.charts.arithmetic import network_status, status
-from gdcore.charts.network.frames import MAX_POINTS, Picture, animate_network, shown_steps
-from gdcore.charts.player import pack
+from gdcore.charts.network.frames import Picture, animate_network, shown_steps
+from gdcore.charts.scene import MAX_POINTS
 from gdcore.charts.show import Show
-from gdcore.charts.shows import network_specs
+from gdcore.charts.shows import network_show
 from gdcore.models.fitting import FitSettings
 from gdcore.run import Fit
 from gdlab.samples import Sample
@@ -47,8 +46,8 @@ def show_of(made: Trained, picture: Picture) -> tuple[Show, int | None]:
 
     def compute() -> tuple[Show, int | None]:
         animation = animate_network(made.run, made.shown, picture)
-        show = Show(pack(animation, name=made.name), status(network_status(made.run)), network_specs(made.run, picture))
-        return show, next(iter(animation.scene["lowest_step"]), None)
+        lowest_step = next(map(int, animation.scene["lowest_step"]), None)
+        return network_show(made.run, animation, picture, made.name), lowest_step
 
     return visit().remember("network frames", (made, picture), compute, made.sample.is_built_in)
 
