@@ -10,8 +10,7 @@ from streamlit.testing.v1 import AppTest
 from gdcore.photos import model_file
 from gdcore.photos.photo import Photo
 from gdlab.lessons import built_in
-from gdlab.server import sharing
-from gdlab.state import belongings
+from gdlab.state import belongings, visit
 from gdlab.views.shell import PAGES
 from gdlab.views.text import literal
 
@@ -227,14 +226,14 @@ def test_the_batch_size_in_use_is_shown():
     assert "condition number" in words(open_page(data="Line in awkward units"))
 
 
-def test_built_in_runs_are_shared_between_visitors_and_uploads_never_are():
+def test_built_in_runs_are_shared_between_visitors_and_uploads_never_are(monkeypatch):
     assert current_run(open_page(data="Line", seed="77")) is current_run(open_page(data="Line", seed="77"))
     app = upload(open_page("table"), "Upload CSV", {"marks.csv": TABLE})
-    asked = sharing._shelf.cache_info()
+    monkeypatch.setattr(visit, "shared", lambda *asked: pytest.fail("An upload reached the shared cache."))
     for name in ("race", "sweep", "table"):
         run(app.switch_page(f"gdlab/pages/{name}.py"))
     widget(app.number_input, "Seed").set_value(5)
-    assert current_run(run(app)).data.y_name == "passed" and sharing._shelf.cache_info() == asked
+    assert current_run(run(app)).data.y_name == "passed"
 
 
 def test_literal_text():

@@ -1,7 +1,5 @@
 """What explains a run's charts: Why, and the caption."""
 
-import streamlit as st
-
 from gdcore.analysis.wording import counted
 from gdcore.charts.animation import MAX_FRAMES, animate
 from gdcore.charts.player import Packed, pack_sheet
@@ -14,15 +12,14 @@ from gdlab.subjects import Subject
 from gdlab.views import player, terrain
 
 
-def explain(subject: Subject, run: Run) -> None:
-    if not (isinstance(run, Fit) and isinstance(subject, Lesson)):
-        st.caption(terrain.reading_guide(run))
-        return
-    why = st.expander("Why? Where this gradient comes from", key="why", on_change="rerun")
-    if why.open:
-        with why:
-            player.readout(visit().remember("why", run, lambda: _why(subject, run)), key="why-sheet")
-    st.caption(f"{_reading_guide(run, subject.hint)} {_footnotes(run)}")
+def caption(subject: Subject, run: Run) -> str:
+    if isinstance(run, Fit) and isinstance(subject, Lesson):
+        return f"{_reading_guide(run, subject.hint)} {_footnotes(run)}"
+    return terrain.reading_guide(run)
+
+
+def show_why(lesson: Lesson, run: Fit) -> None:
+    player.readout(visit().remember("why", run, lambda: _why(lesson, run)), key="why-sheet")
 
 
 def _why(lesson: Lesson, run: Fit) -> Packed:

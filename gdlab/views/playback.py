@@ -14,13 +14,13 @@ from gdcore.charts.player import Packed
 from gdcore.charts.scene import Scene, data_url
 from gdcore.charts.show import Show
 from gdcore.charts.shows import surface_show
-from gdcore.run import Run
+from gdcore.run import Fit, Run
 from gdlab.lessons import Lesson
 from gdlab.state.address import PAGE_KEYS, Reader
 from gdlab.state.visit import visit
 from gdlab.subjects import OFTEN_CHANGED, Subject, read_settings, start_keys, within_budget, write_settings
 from gdlab.views import controls, player
-from gdlab.views.guide import explain
+from gdlab.views.guide import caption, show_why
 from gdlab.views.layout import side_by_side, slow_work
 from gdlab.views.live import Live
 
@@ -34,6 +34,10 @@ class Playback:
     run: Run
     show: Show
     note: str  # if it had to be cut short
+
+    @property
+    def caption(self) -> str:
+        return caption(self.subject, self.run)
 
 
 def playback_of(subject: Subject, settings: Any) -> Playback:
@@ -57,7 +61,8 @@ def after_a_change(before: Playback) -> Playback | None:
         return None
     visit().publish(write_settings(subject, settings) | {k: text for k, text in read.address.items() if k in PAGE_KEYS})
     played = playback_of(subject, settings)
-    return played if played.show.specs is before.show.specs and played.note == before.note else None
+    has_same_words = (played.note, played.caption) == (before.note, before.caption)
+    return played if has_same_words and played.show.specs is before.show.specs else None
 
 
 def show(
@@ -79,7 +84,6 @@ def show(
             beside(played)
         if not visit().is_presenting:
             player.readout(cast(Packed, played.show.sums))
-        explain(played.subject, played.run)
 
     specs, count = first.show.specs, 3 if visit().is_presenting else 2
     with st.container():
@@ -88,6 +92,11 @@ def show(
     live.add(controls, key="player-place")
     side_by_side(specs, *list(specs)[:count], tall=True)
     live.add(words)
+    if isinstance(lesson := first.subject, Lesson):
+        with (why := st.expander("Why? Where this gradient comes from", key="why", on_change="rerun")):
+            if why.open:
+                live.add(lambda played: show_why(lesson, cast(Fit, played.run)))
+    st.caption(first.caption)
     side_by_side(specs, *list(specs)[count:])
 
 

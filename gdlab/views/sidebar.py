@@ -77,12 +77,21 @@ def choose_settings(
 ) -> Any:
     """`without` names the controls that a page sets in its own way. Those of `subjects.OFTEN_CHANGED` can be `live`."""
 
-    def often_changed(now: Any) -> None:
+    def main_controls(now: Any) -> None:
         if isinstance(subject, Lesson):
             _start(subject, now)
             _descent(subject, now, without)
         else:
             terrain_views.main_controls(subject, now, without)
+
+    def seed(now: Any) -> None:
+        controls.seed(now.seed, "Decides the shuffling into batches." if subject.rows > 1 else "Decides the noise.")
+
+    def often_changed(draw: Callable[[Any], None]) -> None:
+        if live:
+            live.add(lambda played: draw(played.asked))
+        else:
+            draw(settings)
 
     read = Reader(visit().address)
     settings = subjects.read_settings(read, subject)
@@ -92,15 +101,13 @@ def choose_settings(
     show_notes(read)
 
     with st.sidebar:
-        if live:
-            live.add(lambda played: often_changed(played.asked))
-        else:
-            often_changed(settings)
+        often_changed(main_controls)
         with st.expander("More settings", expanded=subject.name == OWN_TABLE):
             if isinstance(subject, Lesson):
                 _rare(subject, settings, without)
             else:
                 terrain_views.rare_controls(settings, without)
+            often_changed(seed)
         if "view" not in without and len(settings.start) == 2:
             controls.three_d()
         fresh = {"data": subject.name, **subject.source}
@@ -166,4 +173,3 @@ def _rare(lesson: Lesson, settings: FitSettings, without: tuple[str, ...]) -> No
     if "optimizer" not in without:
         controls.optimizer(str(settings.optimizer))
     controls.pace(settings, without)
-    controls.seed(settings.seed, "Decides the shuffling into batches.")

@@ -67,7 +67,6 @@ def rare_controls(settings: Settings, without: tuple[str, ...]) -> None:
     about = "Adds random error of this size to each gradient, as mini-batches do. It can shake the ball free."
     noises = sorted({*NOISES, settings.noise})
     st.select_slider("Noise on the gradient", noises, format_func=number, help=about, **bound("noise", settings.noise))
-    controls.seed(settings.seed, "Decides the noise.")
 
 
 def reading_guide(run: Run) -> str:

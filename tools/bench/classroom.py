@@ -2,7 +2,6 @@
 
 import asyncio
 import random
-import re
 import time
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
@@ -20,6 +19,7 @@ from tools.bench.browser import BALL, answered, send, upload
 from tools.bench.release import serve_release
 
 Served = tuple[str, int]  # an address and a process id
+NEW_SEEDS = "&seed=0"  # a visitor with this link takes a new seed each time, in place of moving a slider
 FIRST_DATA_SETS = ("Two fruits", "Line", "Red apples and bananas", "All apples and bananas", "Line in awkward units")
 HEAVIEST = "data=All+apples+and+bananas&loss=squared&optimizer=adam&batch=5&epochs=20000"
 
@@ -29,7 +29,8 @@ class Visitor:
         self.socket, self.query, self.slider, self.errors = socket, query, "", 0
         self.low = self.high = 0.0
         self.page, self.fragment, self.received = page, "", 0
-        self.takes_seeds = "seed=" in query  # in place of moving a slider
+        self.takes_seeds = query.endswith(NEW_SEEDS)
+        self.seed = self.seed_fragment = ""
         self.kept: set[str] = set()  # as a browser keeps the large messages of the last run
 
     async def move_slider(self) -> float:
@@ -37,8 +38,9 @@ class Visitor:
         request, begun = BackMsg(), time.perf_counter()
         request.rerun_script.query_string, request.rerun_script.page_name = self.query, self.page
         request.rerun_script.cached_message_hashes.extend(self.kept)
-        if self.takes_seeds and self.slider:
-            request.rerun_script.query_string = re.sub(r"seed=\d+", f"seed={random.getrandbits(30)}", self.query)
+        if self.takes_seeds and self.seed:
+            request.rerun_script.fragment_id = self.seed_fragment
+            request.rerun_script.widget_states.widgets.add(id=self.seed).double_value = random.getrandbits(30)
         elif self.slider:
             request.rerun_script.fragment_id = self.fragment
             value = self.low + random.random() * (self.high - self.low)
@@ -55,6 +57,8 @@ class Visitor:
             self.errors += element.HasField("exception")
             if slider is None and element.HasField("slider"):
                 slider, self.fragment = element.slider, message.delta.fragment_id
+            if element.number_input.label == "Seed":
+                self.seed, self.seed_fragment = element.number_input.id, message.delta.fragment_id
             if message.ref_hash or message.metadata.cacheable:
                 self.kept.add(message.ref_hash or message.hash)
             if message.HasField("page_info_changed"):
@@ -88,7 +92,7 @@ async def attend(
 
 
 async def p95(url: str, visitors: int, seconds: float) -> float:
-    times = await asyncio.gather(*(attend(url, seconds, (5, 7)) for _ in range(visitors)))
+    times = await asyncio.gather(*(attend(url, seconds, (5, 7), f"data=Line&seed={k + 1}") for k in range(visitors)))
     return float(np.percentile(np.concatenate(times), 95))
 
 
@@ -108,17 +112,20 @@ async def changes(*pages: tuple[Served, str, str]) -> tuple[list[float], list[fl
     return seconds, sizes
 
 
-async def costs(ours: Served, release: Served) -> None:
+async def costs(ours: Served, release: Served, release_on_uvloop: Served) -> None:
     for name in FIRST_DATA_SETS:
-        seconds, sizes = await changes((ours, f"data={name}", ""), (release, f"data={name}", ""))
-        compare(f"server CPU for a changed setting, {name}; release 0.1.0", seconds, target=2)
+        seconds, sizes = await changes(*((served, f"data={name}", "") for served in (ours, release, release_on_uvloop)))
+        compare(f"server CPU for a changed start, {name}; release 0.1.0", seconds[:2], target=2)
+        compare("the same; that release given uvloop", seconds[::2])
         if name == "Line":
             report(
                 "bytes sent for it",
                 f"{sizes[0] / 1e3:.0f} kB against {sizes[1] / 1e3:.0f} kB: **{sizes[1] / sizes[0]:.1f}×** (target 3×)",
             )
+    seconds, _ = await changes(*((served, f"data=Line{NEW_SEEDS}", "") for served in (ours, release)))
+    compare("server CPU for a new seed, Line; release 0.1.0", seconds)
     for name in ("Circle", "Spiral"):
-        seconds, sizes = await changes((ours, f"data={name}&seed=0", "network"), (release, "data=Line", ""))
+        seconds, sizes = await changes((ours, f"data={name}{NEW_SEEDS}", "network"), (release, "data=Line", ""))
         times = f"{seconds[0] / seconds[1]:.1f}× a change on the release's Line (at most 5×)"
         report(
             f"a new run of Network's {name}",
@@ -156,7 +163,6 @@ def load_both_networks(url: str) -> None:
 
 async def classroom(url: str, process: psutil.Process) -> None:
     await one_link(url, process)
-    report("60 visitors, 95th percentile", f"{await p95(url, 60, 60) * 1000:.0f} ms")
     alone, together = await p95(url, 1, 60), await p95(url, 120, 60)
     waits = f"{together * 1000:.0f} ms: {together / alone:.1f}× of {alone * 1000:.0f} ms alone (at most 8×)"
     report("120 visitors, 95th percentile", f"{waits}; no errors; {megabytes(process)} with both networks loaded")
@@ -199,8 +205,9 @@ def largest_uploads() -> None:
 
 
 def measure() -> None:
-    with server.serve(server.streamlit_run()) as ours, serve_release() as release:
-        asyncio.run(costs(ours, release))
+    with server.serve(server.streamlit_run()) as ours:
+        with serve_release() as release, serve_release(with_uvloop=True) as release_on_uvloop:
+            asyncio.run(costs(ours, release, release_on_uvloop))
         load_both_networks(ours[0])
         asyncio.run(classroom(ours[0], psutil.Process(ours[1])))
     largest_uploads()
