@@ -46,10 +46,11 @@ class Sample:
     def parts(self) -> tuple[Dataset, Dataset | None]:
         return self.whole.split(self.holdout / 100, self.seed) if self.holdout else (self.whole, None)
 
-    def train(self, settings: FitSettings) -> tuple[Fit, str]:
-        """Within the page's limits, with a note if that cut it short. Every step stays in the record."""
+    def train(self, settings: FitSettings) -> Fit:
+        """Within the page's limits, so that every step stays in the record."""
         data, test = self.parts
         objective = objective_of(data, settings, test)
-        share = min(BUDGET_SHARE, MAX_NUMBERS_KEPT // len(objective.names) / MAX_STEPS)
-        settings, note = affordable(settings, len(data), share)
-        return train(data, settings, objective, test), note
+        return train(data, self.affordable(settings, len(objective.names))[0], objective, test)
+
+    def affordable(self, settings: FitSettings, parameters: int) -> tuple[FitSettings, str]:
+        return affordable(settings, len(self.parts[0]), min(BUDGET_SHARE, MAX_NUMBERS_KEPT // parameters / MAX_STEPS))

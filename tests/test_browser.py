@@ -155,3 +155,24 @@ def test_column_names_stay_text(visit):
     expect(page.locator(".st-key-chart-fit .role-mark path[fill='#8a8f98']")).to_have_count(3)
     expect(page.locator("svg.marks").last.locator(".mark-symbol.role-mark path")).to_have_count(3)
     assert page.locator(".stMain img, .stMain a:not([href^='#']), .stMain em:text-is('e')").count() == 0
+
+
+def test_every_live_control_leaves_the_page_as_its_link_opens_it(visit):
+    """They redraw only parts of the page, so no other part may be left behind."""
+    page = visit("?data=Line")
+    page.get_by_text("More settings").click()
+    page.get_by_text("Why? Where this gradient").click()
+    wait_until_idle(page)
+    for label, value in [("Seed", "5"), ("Batch size", "7"), ("Epochs", "20000"), ("Epochs", "3"), ("Seed", "6")]:
+        field = page.get_by_role("spinbutton", name=label)
+        field.fill(value)
+        field.press("Enter")
+        page.wait_for_url(re.compile(f"{label.split()[0].lower()}={value}&"))
+        wait_until_idle(page)
+        fresh = visit("?" + urlsplit(page.url).query)
+        fresh.get_by_text("Why? Where this gradient").click()
+        fresh.locator(".st-key-why-sheet .sums").wait_for()
+        wait_until_idle(fresh)
+        texts = ".stMain :is(.stMarkdown, .stAlert, .stHeading, .formula, .status, .sums)"
+        expect(page.locator(texts)).to_have_text(fresh.locator(texts).all_text_contents())
+        fresh.goto("about:blank")

@@ -35,7 +35,7 @@ def linked(query):
 
 def trained(query):
     sample, settings = linked(query)
-    return sample.train(settings)[0]
+    return sample.train(settings)
 
 
 def on_page(app):
@@ -74,7 +74,7 @@ def test_each_ailment_is_named_and_its_cure_replays(query, kind):
     sample, settings = linked(query)
 
     def train(changed):
-        return sample.train(changed)[0]
+        return sample.train(changed)
 
     ill = train(settings)
     checkup = check(ill, train)
@@ -87,9 +87,9 @@ def test_each_ailment_is_named_and_its_cure_replays(query, kind):
 
 def test_noise_is_no_ailment():
     sample, settings = linked("noise=50")
-    noisy = sample.train(settings)[0]
+    noisy = sample.train(settings)
     right = np.mean((noisy.predict(noisy.test.x) > 0.5) == noisy.test.y)
-    checkup = check(noisy, lambda changed: sample.train(changed)[0])
+    checkup = check(noisy, sample.train)
     assert checkup.kind == "limit" and f"{right:.1%} of the held-out" in checkup.sentence
 
 

@@ -19,6 +19,7 @@ from gdcore.run import Fit, Run
 
 MAX_FRAMES = 1200
 SLICE = np.sign(np.linspace(-1, 1, 15)) * np.linspace(-1, 1, 15) ** 2  # shares of the view, finest near the ball
+PARABOLA = np.linspace(-1, 1, 33)  # the same for a bowl, whose slices need no numbers of their own
 SLICE_UNITS = 4000  # in the height of a slope chart
 
 
@@ -97,8 +98,8 @@ def _add_batches(frames: Frames, run: Fit, shown: Indices, landscape: Landscape,
     """Each batch's rows, its loss, and how that changes along each of two parameters."""
     batches = batches_at(run, shown)
     sliced = (0, 1) if len(view) == 2 else ()
-    offsets = np.outer(np.ptp(view, axis=1), SLICE)
     is_bowl = Look.of(run).is_bowl
+    offsets = np.outer(np.ptp(view, axis=1), PARABOLA if is_bowl else SLICE)
     tried = offsets[:, [0, -1]] if is_bowl else offsets
     moves = np.vstack([np.zeros((0, len(view))), *(np.outer(tried[axis], np.eye(2)[axis]) for axis in sliced)])
     batch_loss, slices = landscape.slices(batches, run.points[shown], moves)

@@ -36,11 +36,12 @@ def charts_of(run: Run, frame: int = -1) -> dict[str, alt.LayerChart]:
         raise InputError(f"The charts need one x column and one or two parameters, not {columns} and {count}.")
     animation = animate(run, landscape_of(run.objective))
     Range("frame", -len(animation), len(animation) - 1, whole=True).check(frame)
-    return {name: still(chart, animation, frame) for name, chart in lesson_charts(Look.of(run)).items()}
+    titles = (run.data.x_name, run.data.y_name) if isinstance(run, Fit) else ("", "")
+    return {name: still(chart, animation, frame) for name, chart in lesson_charts(Look.of(run), *titles).items()}
 
 
-def lesson_charts(look: Look) -> dict[str, alt.LayerChart]:
-    charts = {"fit": fit_chart(look, look.model)} if look.model else {}
+def lesson_charts(look: Look, x_name: str, y_name: str) -> dict[str, alt.LayerChart]:
+    charts = {"fit": fit_chart(look, look.model, x_name, y_name)} if look.model else {}
     charts |= {"solid": solid_chart(look)} if look.solid else {"surface": surface_chart(look)}
     charts["loss"] = loss_chart(look)
     if look.model and len(look.names) == 2:
@@ -48,14 +49,14 @@ def lesson_charts(look: Look) -> dict[str, alt.LayerChart]:
     return charts
 
 
-def fit_chart(look: Look, model: Model) -> alt.LayerChart:
+def fit_chart(look: Look, model: Model, x_name: str, y_name: str) -> alt.LayerChart:
     def curve(*params: str) -> str:
         if look.standardised:
             row = "(fixed.to_data_units ? fixed.to_data_units[{k}][0] * {0} + fixed.to_data_units[{k}][1] * {1} : 0)"
             params = tuple(row.format(*params, k=k) for k in (0, 1))
         return model.curve.format(*params, x="datum.x")
 
-    on = axes(look.x_name, "fixed.x_domain", look.y_name, "fixed.y_domain", dated=True)
+    on = axes(x_name, "fixed.x_domain", y_name, "fixed.y_domain", dated=True)
     current = curve("now.p0", "now.p1")
     batch = (
         rows(row="now.rows", slot="now.rows && sequence(length(now.rows))")

@@ -16,8 +16,6 @@ class Look:
 
     # For a model on data.
     model: Model | None = None
-    x_name: str = "x"
-    y_name: str = "y"
     held_out: bool = False
     standardised: bool = False
     is_bowl: bool = False
@@ -33,9 +31,9 @@ class Look:
         )
         if not isinstance(run, Fit):
             return cls(*common)
-        data, objective = run.data, run.objective
+        objective = run.objective
         facts = bool(run.test), bool(objective.scaling), bool(objective.theory and objective.theory.is_bowl)
-        return cls(*common, objective.model, data.x_name, data.y_name, *facts)
+        return cls(*common, objective.model, *facts)
 
     @property
     def titles(self) -> list[str]:

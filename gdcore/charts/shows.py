@@ -19,7 +19,7 @@ from gdcore.charts.player import pack, pack_sheet
 from gdcore.charts.race_frames import animate_race
 from gdcore.charts.sheet import slot
 from gdcore.charts.show import Show
-from gdcore.charts.specs import Spec
+from gdcore.charts.specs import Spec, blank, filled_in
 from gdcore.run import Fit, Run
 
 
@@ -31,7 +31,7 @@ def show_of(run: Run, solid: bool = False) -> Show:
         picture = Picture.usual(run)
         return network_show(run, animate_network(run, shown_steps(run), picture), picture)
     look = replace(Look.of(run), names=run.names[:2], model=None)
-    return Show(pack(animate_loss(run)), status_line(run, exact_loss=True), {"loss": surface_specs(look)["loss"]})
+    return Show(pack(animate_loss(run)), status_line(run, exact_loss=True), {"loss": surface_specs(run, look)["loss"]})
 
 
 def surface_show(
@@ -47,7 +47,7 @@ def surface_show(
         animation.frames["total_loss"] = animation.frames["loss"] * run.objective.rows
     has_every_step = len(run.steps) == run.steps[-1] + 1
     sums = pack_sheet(*step_sums(run, animation.frames)) if has_every_step else None
-    return Show(pack(animation), status_line(run, animation.exact_loss, sum_name), surface_specs(look), sums)
+    return Show(pack(animation), status_line(run, animation.exact_loss, sum_name), surface_specs(run, look), sums)
 
 
 def network_show(run: Fit, animation: Animation, picture: Picture, name: str = "") -> Show:
@@ -90,17 +90,27 @@ def racer_titles(runs: Mapping[str, Run]) -> dict[str, str]:
 # The charts hold no data, so each is built once. Altair loads only then, after a page's first words are on the screen.
 
 
+def surface_specs(run: Run, look: Look) -> dict[str, Spec]:
+    specs = _surface_specs(look)
+    if isinstance(run, Fit) and "fit" in specs:
+        return specs | {"fit": filled_in(specs["fit"], run.data.x_name, run.data.y_name)}
+    return specs
+
+
 @lru_cache(maxsize=64)
-def surface_specs(look: Look) -> dict[str, Spec]:
+def _surface_specs(look: Look) -> dict[str, Spec]:
     from gdcore.charts.lesson import lesson_charts
 
-    return _as_specs(lesson_charts(look))
+    return _as_specs(lesson_charts(look, blank(0), blank(1)))
 
 
 def network_specs(
     run: Fit, picture: Picture, by_gradient: bool = False, as_it_happens: bool = False
 ) -> dict[str, Spec]:
-    specs = _network_specs(picture.kind, *labels_of(run, picture), bool(run.test), by_gradient, as_it_happens)
+    titles, colours = labels_of(run, picture)
+    look = picture.kind, len(colours), len("".join(colours)) < 16, bool(run.test), by_gradient, as_it_happens
+    specs = _network_specs(*look)
+    specs = specs | {"learned": filled_in(specs["learned"], *titles, *colours)}
     return {name: spec for name, spec in specs.items() if name != "network" or has_diagram(run)}
 
 

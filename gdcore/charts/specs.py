@@ -1,8 +1,21 @@
 """Changes to a finished chart's Vega-Lite specification, which are much quicker than building it again."""
 
+import json
+import re
 from typing import Any
 
 Spec = dict[str, Any]
+BLANK = re.compile(r'"__blank(\d+)__"')
+
+
+def blank(number: int) -> str:
+    """Stands for a user's words, so that charts can be built once for everyone and keep nothing of an upload."""
+    return f"__blank{number}__"
+
+
+def filled_in(spec: Spec, *words: str) -> Spec:
+    filled: Spec = json.loads(BLANK.sub(lambda found: json.dumps(words[int(found[1])]), json.dumps(spec)))
+    return filled
 
 
 def of_part(spec: Spec, part: int, title: str) -> Spec:

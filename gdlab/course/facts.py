@@ -48,7 +48,7 @@ class Facts:
 def _of_network(run: Fit, sample: Sample) -> Recipes:
     test, weights = run.test or run.data, run.end[run.objective.is_weight]
     return {
-        "diagnosis": lambda: check(run, lambda changed: sample.train(changed)[0]).kind,
+        "diagnosis": lambda: check(run, sample.train).kind,
         "loss": lambda: run.loss_on(run.data),
         "held_out_loss": lambda: run.loss_on(test),
         "score": lambda: score(run, run.data),

@@ -52,9 +52,7 @@ class Linked:
 
     @cached_property
     def run(self) -> Run:
-        return (
-            self.source.train(self.settings)[0] if isinstance(self.source, Sample) else self.source.train(self.settings)
-        )
+        return self.source.train(self.settings)
 
     @property
     def place(self) -> tuple[str, Address]:

@@ -72,7 +72,7 @@ def _show_of(experiment: Experiment) -> Show:
 def _lesson(lesson: Subject, run: Any, part: int, charts: list[str]) -> Part:
     animation = animate(run, lesson.landscape(run.settings), lesson.home_for(run.settings))
     animation.scene.update(playback.picture_marks(lesson))
-    specs = surface_specs(Look.of(run, as_it_happens=True))
+    specs = surface_specs(run, Look.of(run, as_it_happens=True))
     shown = {name: specs[name] for name in charts if name in specs}
     return Part(animation, shown, surface_status(run, animation.exact_loss, f"{part}."))
 

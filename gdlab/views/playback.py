@@ -62,7 +62,7 @@ def after_a_change(before: Playback) -> Playback | None:
     visit().publish(write_settings(subject, settings) | {k: text for k, text in read.address.items() if k in PAGE_KEYS})
     played = playback_of(subject, settings)
     has_same_words = (played.note, played.caption) == (before.note, before.caption)
-    return played if has_same_words and played.show.specs is before.show.specs else None
+    return played if has_same_words and played.show.specs == before.show.specs else None
 
 
 def show(

@@ -8,40 +8,44 @@ from gdcore.charts.colours import BALL, BEST, CLASSES, GRADIENTS, INK, MODEL, MU
 from gdcore.charts.marks import SHORT, TALL, Key, axes, ball, figure, legend, moment, rows, so_far
 from gdcore.charts.network.maps import SIDE, STRIP
 from gdcore.charts.plots import PLAIN
+from gdcore.charts.specs import blank
 
 Expr = alt.ExprRef
 SQUARE = "(fixed.side || 0) * height"  # the side of a hidden neuron's map
+SPARE = "(fixed.spare || 0)"  # of the left margin, which the inputs' names do not need
+PITCH = f"((width + {SPARE} - {SQUARE}) / (fixed.layers || 1))"
+ROOM = f"clamp(({PITCH} - {SQUARE}) / 90, 0.35, 1)"  # between the layers; with less, edges are thinner
+STRETCHED: dict[str, Any] = dict(aspect=False, align="left", baseline="top")  # an image, from its top left corner
 
 
 def network_charts(
-    kind: str, titles: tuple[str, str], colours: tuple[str, ...], held_out: bool, by_gradient: bool, as_it_happens: bool
+    kind: str, colours: int, has_short_names: bool, held_out: bool, by_gradient: bool, as_it_happens: bool
 ) -> dict[str, alt.LayerChart]:
+    """The first chart has blanks for its axes' titles, and then for what each of its colours stands for."""
     return {
-        "learned": learned_chart(kind, titles, colours, held_out),
+        "learned": learned_chart(kind, colours, has_short_names, held_out),
         "network": diagram(by_gradient),
         "losses": losses_chart(held_out, as_it_happens),
     }
 
 
-def learned_chart(kind: str, titles: tuple[str, str], colours: tuple[str, ...], held_out: bool) -> alt.LayerChart:
-    on = axes(titles[0], "fixed.x_domain", titles[1], "fixed.y_domain")
+def learned_chart(kind: str, colours: int, has_short_names: bool, held_out: bool) -> alt.LayerChart:
+    on = axes(blank(0), "fixed.x_domain", blank(1), "fixed.y_domain")
     predicted = "(fixed.y_domain || [0])[0] + span(fixed.y_domain) * datum.share / 1000"
     points = rows(x="fixed.x", y="fixed.y", held_out="fixed.held_out", fill="fixed.fill")
     key: Key = [("training", MUTED, "dot")] + [("held out", MUTED, "triangle")] * held_out
     if kind == "map":
         tile, across = f"{(SIDE + 2) / SIDE}", "(fixed.map_across || 1)"
         behind = rows(url="fixed.map").mark_image(
-            aspect=False,
+            **STRETCHED,
             clip=True,
-            align="left",
-            baseline="top",
             width=Expr(f"{across} * {tile} * width"),
             height=Expr(f"{across} * {tile} * height"),
             x=Expr(f"-((now.index || 0) % {across} * {tile} + {1 / SIDE}) * width"),
             y=Expr(f"-(floor((now.index || 0) / {across}) * {tile} + {1 / SIDE}) * height"),
         )
         behind = behind.encode(url="url:N")
-        key += [(name, colour, "square") for name, colour in zip(colours, CLASSES, strict=False)]
+        key += [(blank(2 + k), colour, "square") for k, colour in enumerate(CLASSES[:colours])]
     elif kind == "curve":
         curve = rows(x="now.predicted && fixed.curve_x", share="fixed.curve_x && now.predicted")
         behind = curve.transform_calculate(y=predicted).mark_line(color=MODEL, strokeWidth=3, clip=True).encode(**on)
@@ -67,14 +71,14 @@ def learned_chart(kind: str, titles: tuple[str, str], colours: tuple[str, ...], 
         on.layer,
         behind,
         dots.encode(**on),
-        legend(key, columns=4 if len(key) < 5 and len("".join(colours)) < 16 else 3),
+        legend(key, columns=4 if len(key) < 5 and has_short_names else 3),
         below=50 + 16 * -(-len(key) // 3),
     )
 
 
 def diagram(by_gradient: bool) -> alt.LayerChart:
     def middle(layer: str) -> str:
-        return f"({SQUARE} / 2 + ({layer}) / (fixed.layers || 1) * (width - {SQUARE}))"
+        return f"({SQUARE} / 2 - {SPARE} + ({layer}) * {PITCH})"
 
     places = {
         "x": f"{middle('datum.layer')} + {SQUARE} / 2",
@@ -92,17 +96,17 @@ def diagram(by_gradient: bool) -> alt.LayerChart:
     weight, level = "((now.weights || [])[datum.k] || 0)", "((now.gradients || [])[datum.k] || 0)"
     look: dict[str, Any] = {
         "stroke": Expr(f"{weight} < 0 ? '{CLASSES[0]}' : '{CLASSES[1]}'"),
-        "strokeWidth": Expr(f"0.3 + abs({weight}) / 28"),
+        "strokeWidth": Expr(f"0.3 + {ROOM} * abs({weight}) / 28"),
     }
     if by_gradient:
         key = [(name, colour, "line" if k else "dashes") for k, (name, colour) in enumerate(GRADIENTS.items())][::-1]
         look = {
             "stroke": Expr(f"{list(GRADIENTS.values())}[{level}]"),
-            "strokeWidth": Expr(f"max(1, 0.6 * {level})"),
+            "strokeWidth": Expr(f"max(1, 0.6 * {ROOM} * {level})"),
             "strokeDash": Expr(f"{level} ? [1, 0] : [3, 3]"),
         }
 
-    nodes = rows(name="fixed.node_name", layer="fixed.node_layer", y="fixed.node_y", side="fixed.node_side")
+    nodes = rows(**{part: f"fixed.node_{part}" for part in ("name", "layer", "y", "side", "fill")})
     side, centre, top = "datum.side * height", middle("datum.layer"), "(datum.y - datum.side / 2) * height"
     left = f"{centre} + {SQUARE} / 2 - {side}"  # many inputs are drawn smaller
     is_score = "datum.layer == fixed.layers"
@@ -110,10 +114,8 @@ def diagram(by_gradient: bool) -> alt.LayerChart:
     inputs = rows(url="fixed.input_map", layer="fixed.node_layer", y="fixed.node_y", side="fixed.node_side")
     passed = f"((now.index || 0) - {STRIP} * datum.number)"  # frames of this strip
     hidden = rows(url="fixed.strip_url", number="fixed.strip_number", layer="fixed.strip_layer").mark_image(
-        aspect=False,
+        **STRETCHED,
         clip=True,
-        align="left",
-        baseline="top",
         x=Expr(f"{centre} - {SQUARE} / 2"),
         y=Expr(f"-clamp({passed}, -1, {STRIP}) * height"),
         width=Expr(SQUARE),
@@ -127,13 +129,11 @@ def diagram(by_gradient: bool) -> alt.LayerChart:
         .mark_rule(color=BEST, strokeWidth=11, opacity=0.6)
         .encode(**ends),
         edges.mark_rule(strokeOpacity=0.85, **look).encode(**ends),
-        inputs.transform_filter("datum.url")
-        .mark_image(aspect=False, align="left", baseline="top", **square)
-        .encode(url="url:N"),
+        inputs.transform_filter("datum.url").mark_image(**STRETCHED, **square).encode(url="url:N"),
         hidden.encode(url="url:N"),
         nodes.mark_rect(
             stroke=MUTED,
-            fill=INK,
+            fill=Expr("datum.fill"),
             fillOpacity=Expr(f"{is_score} ? 1 : 0"),
             cornerRadius=Expr(f"{is_score} ? 99 : 1"),
             x=Expr(left),
@@ -142,8 +142,8 @@ def diagram(by_gradient: bool) -> alt.LayerChart:
             y2=Expr(f"{top} + {side}"),
         ).encode(),
         nodes.mark_text(
-            text=Expr("datum.name"),
-            color=Expr(f"{is_score} ? 'white' : '{MUTED}'"),
+            text=Expr(f"{ROOM} > 0.5 || !datum.layer || {is_score} || slice(datum.name, 1) == '1' ? datum.name : ''"),
+            color=Expr(f"!({is_score}) ? '{MUTED}' : datum.fill == '{INK}' ? 'white' : '{INK}'"),
             align=Expr(f"{is_score} ? 'center' : datum.layer ? 'left' : 'right'"),
             x=Expr(f"{is_score} ? {centre} : datum.layer ? {left} + {side} + 2 : {left} - 5"),
             y=Expr(f"datum.layer && !({is_score}) ? {top} + 4 : datum.y * height"),

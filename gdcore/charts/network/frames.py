@@ -9,7 +9,7 @@ from gdcore.analysis.wording import x_title
 from gdcore.arrays import Array, Indices, spread
 from gdcore.charts.animation import Animation, counters
 from gdcore.charts.arithmetic import gradients_at
-from gdcore.charts.colours import CLASSES, MUTED
+from gdcore.charts.colours import CLASSES, INK, MUTED
 from gdcore.charts.network import maps
 from gdcore.charts.scene import MAX_POINTS, Scene, loss_domain, padded
 from gdcore.charts.sheet import Frames
@@ -193,6 +193,8 @@ def _diagram(layers: list[Array], run: Fit) -> Scene:
         "layers": last,
         "side": sides[-1],
         "node_name": [name for layer in names for name in layer],
+        "node_fill": [INK] * sum(sizes[:-1]) + list(CLASSES[: sizes[-1]] if sizes[-1] > 1 else [INK]),
+        "spare": max(0, 54 - 8 * max(map(len, names[0]))),
         "node_layer": np.repeat(range(last + 1), sizes),
         "node_y": np.concatenate(heights).round(4),
         "node_side": np.repeat(sides, sizes).round(4),

@@ -32,7 +32,8 @@ class Trained:
 
 def trained(sample: Sample, settings: FitSettings) -> Trained:
     def compute() -> Trained:
-        run, note = sample.train(settings)
+        run = sample.train(settings)
+        _, note = sample.affordable(settings, len(run.names))
         shown = shown_steps(run)
         kept = np.union1d(shown, shown[:-1] + 1)
         return Trained(sample, run.only(kept), np.searchsorted(kept, shown), note)
@@ -81,7 +82,7 @@ def reading_guide(made: Trained, picture: Picture, by_gradient: bool) -> str:
     }[picture.kind]
     text += "Each square is one *neuron's* own answer: a weighted sum of those to its left, bent by the activation. "
     text += f"A thicker line is a {'weight with a larger gradient' if by_gradient else 'larger *weight*'}. "
-    text += "There is an output for each class, in the order of the key. " * (run.objective.model.classes > 2)
+    text += "Each class has an output, in its colour. " * (run.objective.model.classes > 2)
     if run.data.x.shape[1] > 2:
         names = "The squares and the map show" if picture.kind == "map" else "The squares show"
         text += f"{names} two columns, with the others at their medians. "

@@ -27,7 +27,7 @@ AGAINST = {"degree": "degree", "l2": "L2 penalty", "l1": "L1 penalty"}
 
 def _train(sample: Sample, settings: FitSettings) -> Fit:
     visit()  # ends this script here, if the visitor has moved on
-    return sample.train(settings)[0]
+    return sample.train(settings)
 
 
 def show_checkup(made: Trained) -> None:
@@ -100,6 +100,6 @@ def show_trade_off(made: Trained) -> None:
 
 def offer_downloads(made: Trained, show: Show) -> None:
     def every_step() -> str:
-        return export.steps_csv(made.sample.train(made.run.settings)[0])
+        return export.steps_csv(made.sample.train(made.run.settings))
 
     result.offer_downloads(lambda: show, every_step, lambda: network_script(made.run))

@@ -1,0 +1,131 @@
+"""Whatever is done to save time gives the answer of the plain way."""
+
+import json
+import threading
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import gdcore
+from gdcore.analysis import evidence
+from gdcore.analysis.sketch import landscape_of
+from gdcore.arrays import log_one_plus
+from gdcore.charts import shows
+from gdcore.charts.animation import animate
+from gdcore.charts.look import Look
+from gdcore.charts.scene import plain
+from gdcore.charts.specs import blank, filled_in
+from gdlab.lessons import built_in
+from gdlab.server import sharing, turns
+
+MANY = "All apples and bananas"
+
+
+@pytest.mark.parametrize("kind", [np.float32, np.float64])
+def test_the_quick_logarithm_is_as_exact_as_numpys(kind):
+    small = np.append(0, np.geomspace(1e-35, 1, 5000)).astype(kind)
+    np.testing.assert_allclose(log_one_plus(small), np.log1p(small.astype(float)), rtol=4 * np.finfo(kind).eps)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_wide_network_on_many_rows_predicts_as_written_out(classes):
+    x = np.random.default_rng(0).normal(size=(1001, 2))
+    y = (np.arctan2(*x.T) % classes).astype(int)
+    run = gdcore.fit(x, y, "sigmoid" if classes == 2 else "softmax", hidden=(70,), learning_rate=0.1, epochs=2)
+    x[0] = 1e6, -1e7
+    first, second = run.end[:210].reshape(3, 70), run.end[210:].reshape(71, -1)
+    odds = np.exp(np.tanh(x @ first[:2] + first[2]) @ second[:70] + second[70])
+    wanted = odds[:, 0] / (1 + odds[:, 0]) if classes == 2 else odds / odds.sum(axis=1, keepdims=True)
+    np.testing.assert_allclose(run.predict(x), wanted, rtol=1e-12)
+
+
+@pytest.mark.parametrize("loss", ["cross_entropy", "squared"])
+@pytest.mark.parametrize("name", [MANY, "Red apples and bananas"])
+def test_the_loss_in_the_status_line_has_five_right_digits(name, loss):
+    lesson, random = built_in()[name], np.random.default_rng(0)
+    landscape = lesson.landscape(replace(lesson.defaults, loss=loss))
+    points = 10 ** random.uniform(-1, 4, (300, 1)) * random.normal([1, 0.7], 0.05, (300, 2))
+    z, y = np.outer(points[:, 0], lesson.data.x) - points[:, 1:], lesson.data.y
+    surprise = np.logaddexp(0, np.where(y, -z, z))
+    wanted = (surprise if loss == "cross_entropy" else np.expm1(-surprise) ** 2).mean(axis=1)
+    assert landscape.exact_loss(points, budget=10**7) == approx(wanted, rel=1e-5, abs=1e-15)
+
+
+@pytest.mark.parametrize("name", ["Line", MANY])
+def test_a_landscape_that_remembers_draws_what_a_new_one_does(name):
+    lesson, settings = built_in()[name], replace(built_in()[name].defaults, epochs=4)
+    changes = [
+        {},
+        dict(start=(3, 2)),
+        dict(seed=1),
+        dict(batch_size=300),
+        dict(rate=1e-3),
+        dict(epochs=5),
+        dict(seed=0),
+    ]
+    for change in changes:
+        run = lesson.train(settings := replace(settings, **change))
+        used, new = animate(run, lesson.landscape(settings)), animate(run, landscape_of(run.objective))
+        assert plain(used.scene) == plain(new.scene)
+        np.testing.assert_equal(used.frames, new.frames)
+
+
+def test_a_nudge_of_the_start_seldom_moves_the_axes():
+    lesson = built_in()["Line in awkward units"]
+    runs = [lesson.train(replace(lesson.defaults, start=(b0, 0.05))) for b0 in np.linspace(0, 0.3, 30)]
+    views = [lesson.landscape(run.settings).view([run.points]) for run in runs]
+    assert len(set(views)) <= 4
+    for run, view in zip(runs, np.array(views), strict=True):
+        assert ((view[:, 0] < run.points) & (run.points < view[:, 1])).all()
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_bowl_is_only_spared_gentler_runs_that_would_not_help(seed):
+    random = np.random.default_rng(seed)
+    x = random.normal(random.uniform(0, 4), 1, 30)
+    y, inputs = 2 - x + random.normal(size=30), np.column_stack([np.ones(30), x])
+    rate = random.uniform(0.45, 1) ** 0.3 / np.linalg.eigvalsh(inputs.T @ inputs / 30)[-1]
+    same = dict(epochs=int(random.integers(3, 40)), batch_size=30, start=random.normal(0, 5, 2))
+    run, lowest = gdcore.fit(x, y, learning_rate=rate, **same), np.linalg.lstsq(inputs, y)[1][0] / 30
+    gentler = min(gdcore.fit(x, y, learning_rate=rate / shrink, **same).loss for shrink in (2, 10, 100, 10_000))
+    half = (run.loss - lowest) / 2
+    assert evidence.does_better_gently(run, lowest, half) == (gentler - lowest < half)
+
+
+def test_charts_are_built_once_and_keep_none_of_a_tables_names(line):
+    runs = [gdcore.fit({name: line[0]}, line[1], learning_rate=0.01, epochs=1) for name in ("wage", 'a "b" \\1')]
+    shown = [json.dumps(run.show().specs["fit"]) for run in runs]
+    assert '"wage"' in shown[0] and shown[1] == shown[0].replace('"wage"', json.dumps('a "b" \\1'))
+    assert Look.of(runs[0]) == Look.of(runs[1]) and "wage" not in json.dumps(shows._surface_specs(Look.of(runs[0])))
+    assert filled_in({"titles": [blank(0), blank(1)]}, blank(1), "y") == {"titles": [blank(1), "y"]}
+
+
+def test_many_cheap_results_do_not_push_out_a_costly_one():
+    costly = sharing.shared("costly", 0, object)
+    first, *_ = [sharing.shared("cheap", key, object) for key in range(sharing.MOST_KEPT + 1)]
+    assert sharing.shared("costly", 0, object) is costly and sharing.shared("cheap", 0, object) is not first
+
+
+def is_let_in(line, seconds):
+    entered = threading.Event()
+    threading.Thread(target=line.taking()(entered.set), daemon=True).start()
+    return entered.wait(seconds)
+
+
+def test_a_turn_keeps_others_out_until_it_ends_or_gives_way(monkeypatch):
+    monkeypatch.setattr(turns, "PATIENCE", 100)
+    line = turns.Turns()
+    with line.taking():
+        assert not is_let_in(line, 0.2)
+        line.give_way()
+        assert is_let_in(line, 20)
+    with pytest.raises(ZeroDivisionError), line.taking():
+        raise ZeroDivisionError
+    assert is_let_in(line, 20)
+
+
+def test_a_long_turn_holds_nobody_up_for_ever():
+    with (line := turns.Turns()).taking():
+        assert is_let_in(line, 20)
