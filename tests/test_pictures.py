@@ -104,6 +104,14 @@ def claiming(kind, width, height, **options):
 def test_bad_files_name_their_cause(make, message):
     with pytest.raises(gdcore.InputError, match=message):
         read_picture(make())
+    assert Image.MAX_IMAGE_PIXELS
+
+
+@pytest.mark.parametrize(
+    ("size", "small"), [((1, 900), (1, 128)), ((3000, 3), (128, 1)), ((400, 300), (128, 96)), ((20, 30), (20, 30))]
+)
+def test_a_picture_of_any_shape_has_a_thumbnail(size, small):
+    assert Image.open(io.BytesIO(read_picture(saved(Image.new("RGB", size))).thumbnail())).size == small
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")

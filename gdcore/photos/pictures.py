@@ -2,6 +2,9 @@
 
 import hashlib
 import io
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +20,7 @@ MAX_JPEG_MEGAPIXELS = 210  # a baseline JPEG can be decoded at an eighth of its 
 FORMATS = ("PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF")  # and JPEG
 JPEG_END = b"\xff\xd9"
 WORKING_SIDE = 320  # large pictures shrink, by whole factors, to no less than this
+_limit_lock = threading.Lock()
 
 UPRIGHT = {  # by EXIF orientation
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -42,9 +46,10 @@ class Picture:
         return red, green, blue
 
     def thumbnail(self, side: int = 128) -> bytes:
-        small, file = self.image.copy(), io.BytesIO()
-        small.thumbnail((side, side))
-        small.save(file, "JPEG", quality=85, comment=b"")
+        scale = min(1, side / max(self.image.size))
+        width, height = (max(1, round(scale * length)) for length in self.image.size)  # Pillow's own can round to 0
+        small = self.image.resize((width, height), reducing_gap=2)
+        small.save(file := io.BytesIO(), "JPEG", quality=85, comment=b"")
         return file.getvalue()
 
 
@@ -68,12 +73,24 @@ def read_picture(source: Source) -> Picture:
 
 def _open(data: bytes) -> Image.Image:
     """Read the header only."""
-    if data.startswith(b"\xff\xd8\xff"):  # Image.open would refuse a phone's 200 megapixels
-        return JpegImagePlugin.JpegImageFile(io.BytesIO(data))
+    if data.startswith(b"\xff\xd8\xff"):
+        with _without_pillows_limit():
+            return JpegImagePlugin.JpegImageFile(io.BytesIO(data))
     import pillow_heif
 
     pillow_heif.register_heif_opener()
     return Image.open(io.BytesIO(data), formats=FORMATS)
+
+
+@contextmanager
+def _without_pillows_limit() -> Iterator[None]:
+    """It would refuse a phone's 200 megapixels. `_check_size` has ours, and other code keeps Pillow's."""
+    with _limit_lock:
+        limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+        try:
+            yield
+        finally:
+            Image.MAX_IMAGE_PIXELS = limit
 
 
 def _check_size(image: Image.Image) -> None:
