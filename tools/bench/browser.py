@@ -161,13 +161,12 @@ def against_others(new_page: Callable[[], Page], url: str) -> None:
         wait_for(page, "svg text", "stability limit")
         return time.perf_counter() - begun
 
-    with server.serve(server.streamlit_run(BARE)) as (bare, _):
-        ours, least = medians(partial(first_paint, url, BALL), partial(first_paint, bare, ".mark-symbol path"))
-        report(
-            "first paint; a bare page with one chart",
-            f"{ours:.2f} s against {least:.2f} s: {ours / least:.2f}× (at most 1.3×)",
-        )
-    with serve_release() as (release, _):
+    with server.serve(server.streamlit_run(BARE)) as (bare, _), serve_release() as (release, _):
+        pages = (url, BALL), (bare, ".mark-symbol path"), (release, BALL)
+        ours, least, before = medians(*(partial(first_paint, *page) for page in pages))
+        times = f"{ours:.2f} s against {least:.2f} s: {ours / least:.2f}× (at most 1.3×)"
+        report("first paint; a bare page with one chart", times)
+        compare("first paint; release 0.1.0", (ours, before))
         both = url, release
         turns = [[slider_to_paint(new_page(), address) for address in both] for _ in range(2)]
         compare("slider to painted chart; release 0.1.0", np.mean(turns, axis=0).tolist())

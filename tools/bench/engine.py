@@ -160,6 +160,7 @@ def measure() -> None:
         fitting(*case)
     many_columns()
     network((8, 8), 400, 40, 300)
+    network((16, 16), 400, 40, 300)
     network((8, 8, 8, 8), 400, 10, 50)
     network((64, 64), 20_000, 200, 5)
     growth()
