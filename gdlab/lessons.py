@@ -94,6 +94,9 @@ class Lesson:
             self._landscapes[objective] = landscape_of(objective)
         return self._landscapes[objective]
 
+    def forget_drawings(self) -> None:
+        self._landscapes.clear()
+
     def train(self, settings: FitSettings) -> Fit:
         return train(self.data, settings, self.objective(settings), self.test)
 

@@ -1,6 +1,7 @@
 """Whatever is done to save time gives the answer of the plain way."""
 
 import json
+import pickle
 import threading
 from dataclasses import replace
 
@@ -9,7 +10,7 @@ import pytest
 from pytest import approx
 
 import gdcore
-from gdcore.analysis import evidence
+from gdcore.analysis import evidence, together
 from gdcore.analysis.sketch import landscape_of
 from gdcore.arrays import log_one_plus
 from gdcore.charts import shows
@@ -17,6 +18,9 @@ from gdcore.charts.animation import animate
 from gdcore.charts.look import Look
 from gdcore.charts.scene import plain
 from gdcore.charts.specs import blank, filled_in
+from gdcore.descent import record
+from gdcore.fit import train
+from gdcore.models.fitting import FitSettings, objective_of
 from gdlab.lessons import built_in
 from gdlab.server import sharing, turns
 
@@ -34,6 +38,7 @@ def test_a_wide_network_on_many_rows_predicts_as_written_out(classes):
     x = np.random.default_rng(0).normal(size=(1001, 2))
     y = (np.arctan2(*x.T) % classes).astype(int)
     run = gdcore.fit(x, y, "sigmoid" if classes == 2 else "softmax", hidden=(70,), learning_rate=0.1, epochs=2)
+    assert run.objective.loss(run.end.round().astype(int)) == approx(run.objective.loss(run.end.round()))
     x[0] = 1e6, -1e7
     first, second = run.end[:210].reshape(3, 70), run.end[210:].reshape(71, -1)
     odds = np.exp(np.tanh(x @ first[:2] + first[2]) @ second[:70] + second[70])
@@ -94,6 +99,23 @@ def test_a_bowl_is_only_spared_gentler_runs_that_would_not_help(seed):
     assert evidence.does_better_gently(run, lowest, half) == (gentler - lowest < half)
 
 
+@pytest.mark.parametrize("unusual", [{}, dict(l2=0.1), dict(batches=[[np.arange(10), np.arange(10, 100)]] * 3)])
+def test_runs_made_together_keep_every_step_of_runs_made_alone(monkeypatch, unusual):
+    for module in (record, together):
+        monkeypatch.setattr(module, "MAX_NUMBERS_KEPT", 200)  # room for one seed's runs, but not for three's
+    data, settings = built_in()["Line"].data, FitSettings(rate=1, epochs=3, **unusual)
+    by_seed = together.at_rates(objective_of(data, settings), settings, [0.01, 0.1], [4, 5, 6])
+    for seed, runs in zip([4, 5, 6], by_seed, strict=True):
+        assert runs[1].points == approx(train(data, replace(settings, rate=0.1, seed=seed)).points)
+
+
+def test_a_landscape_keeps_no_large_batches():
+    x = np.random.default_rng(0).normal(size=20_000)
+    run = gdcore.fit(x, x > np.roll(x, 1), "sigmoid", learning_rate=0.1, batch_size=140, epochs=8)
+    animate(run, landscape := landscape_of(run.objective))
+    assert len(pickle.dumps(landscape._remembered)) < 200_000
+
+
 def test_charts_are_built_once_and_keep_none_of_a_tables_names(line):
     runs = [gdcore.fit({name: line[0]}, line[1], learning_rate=0.01, epochs=1) for name in ("wage", 'a "b" \\1')]
     shown = [json.dumps(run.show().specs["fit"]) for run in runs]
@@ -124,6 +146,13 @@ def test_a_turn_keeps_others_out_until_it_ends_or_gives_way(monkeypatch):
     with pytest.raises(ZeroDivisionError), line.taking():
         raise ZeroDivisionError
     assert is_let_in(line, 20)
+
+
+def test_nobody_waits_for_ever_behind_a_long_queue(monkeypatch):
+    monkeypatch.setattr(turns, "PATIENCE", 100)
+    monkeypatch.setattr(turns, "LONGEST_WAIT", 0.1)
+    with (line := turns.Turns()).taking():
+        assert not is_let_in(line, 0.2) and is_let_in(line, 20)
 
 
 def test_a_long_turn_holds_nobody_up_for_ever():

@@ -40,7 +40,7 @@ FORMS = {
     "quoted decimal commas": re.sub(r"([^;\n]+)", r'"\1"', GERMAN).replace(";", ","),
     "German thousands": GERMAN,
     "French thousands": GERMAN.replace(".", "\u202f"),
-    "English thousands": 'Größe,price\n"1,250.5","$12,000.25"\n990.25,"9,100"\n"2,100.125","1,234,567.5"\n−3,0.5',
+    "English thousands": 'Größe,price\n"1,250.5","$12,000.25"\n990.25,"₩9,100"\n"2,100.125","1,234,567.5"\n−3,0.5',
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
     "Windows-1252": GERMAN.encode("cp1252"),

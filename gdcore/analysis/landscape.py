@@ -33,6 +33,8 @@ class Landscape:
 
     def remember(self, kind: str, key: Hashable, compute: Callable[[], T], most: int = 24) -> T:
         """The last few things of a kind, as most changes of settings leave the view and the batches as they were."""
+        if not most:
+            return compute()
         known = dict(self._remembered.get(kind, {}))  # visitors share it, so it is replaced and never changed
         found: T = known.pop(key) if key in known else compute()
         self._remembered[kind] = dict([*known.items(), (key, found)][-most:])

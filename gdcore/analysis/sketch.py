@@ -77,7 +77,7 @@ class SketchedLandscape(Landscape):
     @np.errstate(over="ignore")  # a sigmoid's far tail is then exactly 0
     def slices(self, batches: Dealing, points: Array, moves: Array) -> tuple[Array, Array]:
         """All batches at once, from their sketches."""
-        stack = self.remember("stack", batches, lambda: self._stack(batches), most=2)
+        stack = self.remember("stack", batches, lambda: self._stack(batches), batches.worth_keeping)
         inputs, y, weights, starts = stack.inputs, stack.y, stack.weights, np.cumsum(stack.sizes) - stack.sizes
         scores = np.einsum("ij,ij->i", inputs, np.repeat(points[stack.order], stack.sizes, axis=0))
 
@@ -90,7 +90,8 @@ class SketchedLandscape(Landscape):
             losses[stack.order, j] = np.add.reduceat(weights * moved, starts)
 
         if not self.is_exact:  # put the sketched ones at their true heights
-            for k, batch in enumerate(batches) if len(stack.sketched) > 1 else [(len(points) - 1, None)]:
+            last = len(points) - 1  # it is all rows, which need no dealing
+            for k, batch in [(last, None)] if stack.sketched == {last} else enumerate(batches):
                 if k in stack.sketched:
                     losses[k] += self.objective.loss(points[k], batch) - losses[k, 0]
         return losses[:, 0], losses[:, 1:]

@@ -10,7 +10,7 @@ from gdcore.arrays import Array
 from gdcore.descent.batches import Batch, batch_count, deal_together
 from gdcore.descent.driver import drive, drive_at
 from gdcore.descent.objective import Objective
-from gdcore.descent.record import Record
+from gdcore.descent.record import MAX_NUMBERS_KEPT, Record
 from gdcore.descent.settings import Settings
 from gdcore.models.formula import Formula
 from gdcore.models.supervised import Supervised
@@ -34,9 +34,11 @@ def at_rates(
     is_steady = bool(objective.theory and objective.theory.is_bowl) and not settings.chosen_optimizer().rescales
     columns = np.outer([1] if is_steady else [1, NUDGE], rates).ravel()
     settings = replace(settings, rate=rates[0])
-    if isinstance(objective, Supervised) and objective.model.is_weighted_sum:
-        counts = repeat(batch_count(objective.rows, settings.batch_size))
-        batches = deal_together(objective.rows, counts, seeds)
+    count = batch_count(objective.rows, settings.batch_size)
+    if len(seeds) > 1 and settings.epochs * count * len(objective.names) * len(columns) * len(seeds) > MAX_NUMBERS_KEPT:
+        return [at_rates(objective, settings, rates, [seed])[0] for seed in seeds]  # or the record would skip steps
+    if isinstance(objective, Supervised) and _is_plain(objective) and not settings.batches:
+        batches = deal_together(objective.rows, repeat(count), seeds)
         record = drive_at(InColumns(objective), settings, np.tile(columns, len(seeds)), batches)
         blocks = [(replace(record, objective=objective), k * len(columns)) for k in range(len(seeds))]
     elif isinstance(objective, Formula):
@@ -54,6 +56,10 @@ def at_rates(
     return by_seed
 
 
+def _is_plain(objective: Supervised) -> bool:
+    return objective.model.is_weighted_sum and not objective.penalty
+
+
 class InColumns(Objective):
     """A weighted sum whose batch is seeds x rows. Each seed has a block of the parameters' columns."""
 
@@ -67,9 +73,9 @@ class InColumns(Objective):
     def gradient(self, params: Array, batch: Batch = None) -> Array:
         if batch is None:
             return self.many.gradient(params)
-        inputs, y = self.many.select(batch)
-        blocks = params.reshape(len(params), len(batch), -1).swapaxes(0, 1)
-        summed = inputs.swapaxes(1, 2) @ self.many.row_loss.slope(inputs @ blocks, y)
+        inputs, y = self.many.select(batch)  # seeds x rows x inputs
+        by_seed = params.reshape(len(params), len(batch), -1).swapaxes(0, 1)  # seeds x inputs x rates
+        summed = inputs.mT @ self.many.row_loss.slope(inputs @ by_seed, y)  # each seed's forward and backward pass
         return summed.swapaxes(0, 1).reshape(params.shape) / float(batch.shape[1])
 
     @property

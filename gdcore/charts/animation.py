@@ -103,7 +103,7 @@ def _add_batches(frames: Frames, run: Fit, shown: Indices, landscape: Landscape,
     tried = offsets[:, [0, -1]] if is_bowl else offsets
     moves = np.vstack([np.zeros((0, len(view))), *(np.outer(tried[axis], np.eye(2)[axis]) for axis in sliced)])
     batch_loss, slices = landscape.slices(batches, run.points[shown], moves)
-    scene, rows = landscape.remember("rows", batches, lambda: data_scene(run, batches), most=2)
+    scene, rows = landscape.remember("rows", batches, lambda: data_scene(run, batches), batches.worth_keeping)
     frames |= rows | {"batch_loss": for_drawing(batch_loss)}
 
     profiles = landscape.remember("profiles", view, lambda: [landscape.profile(axis, view) for axis in sliced])

@@ -53,6 +53,11 @@ class Dealing:
     steps: frozenset[int]
     given: list[list[Batch]] | None = field(default=None, hash=False)  # in place of the seed's
 
+    @property
+    def worth_keeping(self) -> int:
+        """How many things of its size to remember: none if it is large, or if it does not come from a seed."""
+        return 0 if self.given or len(self.steps) * self.rows > 70_000 * min(self.counts) else 2
+
     def __iter__(self) -> Iterator[Batch]:
         every = chain.from_iterable(self.given or deal(self.rows, self.counts, self.seed))
         needed = islice(every, max(self.steps, default=-1) + 1)

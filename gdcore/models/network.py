@@ -33,8 +33,9 @@ class Network:
         kept: Kept = []
         sums = inputs.T
         for weights in self.layers(params):
-            values = np.empty((len(weights), len(inputs)), params.dtype)
-            values[:-1], values[-1] = self.activate(sums) if kept else sums, 1
+            values = np.empty((len(weights), len(inputs)), inputs.dtype)
+            values[:-1] = self.activate(sums) if kept else sums  # the first layer takes the inputs as they are
+            values[-1] = 1
             sums = weights.T.dot(values)
             kept.append((weights, values))
         return sums.T if len(sums) > 1 else sums[0], kept
@@ -51,7 +52,7 @@ class Network:
     def backward(self, params: Array, kept: Kept, slopes: Array) -> Array:
         """A weight moves its neuron's sum by its input, so d loss / d weight = input x d loss / d sum."""
         pairs = zip(kept, self.carry_back(kept, slopes), strict=True)
-        return np.concatenate([values.dot(slopes.T).ravel() for (_, values), slopes in pairs])
+        return np.concatenate([values.dot(along_sums.T).ravel() for (_, values), along_sums in pairs])
 
     def outputs(self, kept: Kept) -> list[Array]:
         """Of the inputs and of each hidden layer, as rows x neurons."""
@@ -59,7 +60,7 @@ class Network:
 
 
 def tanh(z: Array) -> Array:
-    """On many doubles, the sigmoid's exp takes half the time of np.tanh."""
+    """On many doubles, the sigmoid's exp takes half the time of np.tanh, and is within 1e-15 of it."""
     return 2 * sigmoid(2 * z) - 1 if z.size > 1200 and z.dtype == np.float64 else np.tanh(z)
 
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from typing import Any, TypeVar
 
+from gdlab.server.turns import TURNS
+
 T = TypeVar("T")
 MOST_KEPT = 24  # of each kind, so that many cheap things do not push out a costly one
 
@@ -19,6 +21,8 @@ class _Shelf:
 def shared(kind: str, key: Hashable, compute: Callable[[], T]) -> T:
     """Never for anything that comes from an upload. Whoever asks while it is being computed waits for it."""
     shelf = _shelves(kind)(key)
+    if shelf.lock.locked():
+        TURNS.give_way()
     with shelf.lock:
         if not shelf.held:
             shelf.held.append(compute())

@@ -50,6 +50,8 @@ class Store:
                     ended |= owner.sessions - connected  # left behind by a reload
                     owner.sessions, owner.last_seen = connected, now
                 else:
+                    for lesson in list(owner.own.lessons.values()):
+                        lesson.forget_drawings()
                     absent.append((owner.own.size, owner))
 
             room = ABSENT_MB * float(MEGABYTE)

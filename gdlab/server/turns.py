@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 PATIENCE = 0.4  # seconds, after which a long turn carries on beside the next
+LONGEST_WAIT = 3  # behind many long turns
 
 
 class Turns:
@@ -15,10 +16,13 @@ class Turns:
 
     @contextmanager
     def taking(self) -> Iterator[None]:
-        with self._queue:
+        is_next = self._queue.acquire(timeout=LONGEST_WAIT)
+        self._mine.ended = threading.Event()
+        if is_next:
             if self._latest:
                 self._latest.wait(PATIENCE)
-            self._latest = self._mine.ended = threading.Event()
+            self._latest = self._mine.ended
+            self._queue.release()
         try:
             yield
         finally:

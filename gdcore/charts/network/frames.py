@@ -72,7 +72,8 @@ def animate_network(run: Fit, shown: Indices, picture: Picture) -> Animation:
     frames = counters(run, shown) | _scores(run, points)
     grid, scene = _plane(run, picture, drawn[0])
     is_scatter, is_drawn = picture.kind == "scatter", has_diagram(run)
-    predictions, layers = _on_grid(run, points, grid) if is_drawn or not is_scatter else (grid, [])
+    if is_drawn or not is_scatter:
+        predictions, layers = _on_grid(run, points, grid)
     if is_scatter:
         rows = run.objective.on(drawn[0])
         predictions = np.array([rows.predict(params) for params in points])

@@ -12,7 +12,7 @@ COMMENT = r"^\s*(//|#($|[^A-Z]|[A-Z]+($|[^A-Z/!?_])))"  # any line that opens wi
 CODE = re.compile(r"-?9{2,}([.,]9+|[.,]0+)?|-9[.,]99+")
 
 SPACES = " \t\r\n\u00a0\u202f\u2009"
-ORNAMENT = f"^[{SPACES}']+|[{SPACES}]*[$€£¥₹%][{SPACES}]*|[{SPACES}]+$"  # dropped before a number is read
+ORNAMENT = f"^[{SPACES}']+|[{SPACES}]*[$€£¥₹₩₽₺₫₪₴₱₦฿%][{SPACES}]*|[{SPACES}]+$"  # dropped from a number
 NEGATIVE = r"^\((.*)\)$|^([^-]*[0-9])-$"  # as accountants write it: (5) or 5-
 GROUPERS = " \u00a0\u202f\u2009'’"  # between thousands, besides the mark that is not the decimal one
 
