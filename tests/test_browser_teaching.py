@@ -243,3 +243,14 @@ def test_the_network_plays_and_explains_a_weight(visit):
     expect(page.locator(".st-key-chart-network")).to_contain_text("under 0.0001")
     page.get_by_text("Overfitting: both").click()
     expect(page.get_by_text("The held-out loss is lowest,")).to_be_visible(timeout=90_000)
+
+
+def test_back_leaves_presenting_and_keeps_the_settings(visit):
+    page = visit("?data=Line&epochs=13")
+    page.get_by_role("button", name="Present").click()
+    page.wait_for_url(re.compile("present=1"))
+    wait_until_idle(page)
+    page.go_back()
+    expect(page.get_by_role("button", name="Stop presenting")).to_have_count(0)
+    expect(page.get_by_role("spinbutton", name="Epochs")).to_have_value("13")
+    assert "present" not in page.url

@@ -220,3 +220,20 @@ def test_watch_descent_brings_a_table(name, y, least):
 def _with(app, link):
     app.switch_page("gdlab/pages/network.py").query_params.update(link)
     return app
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        dict(data="Curve", hidden="0", degree="9", points="10"),
+        dict(data="Circle", hidden="8,8", points="40", noise="30", epochs="2000"),
+    ],
+)
+def test_overfitting_that_no_setting_cures_is_cured_by_more_points(link):
+    app = open_page("network", **link)
+    assert app.warning[0].value.startswith("Overfitting")
+    widget(app.button, "Cure it").click()
+    assert f"points from {link['points']} to {20 * int(link['points'])}" in words(run(app)) and not app.warning
+    cured = on_page(app)
+    errors = [np.mean((cured.predict(part.x) - part.y) ** 2) for part in (cured.data, cured.test)]
+    assert errors[1] < 2 * errors[0] and "The cure changed" in app.info[0].value

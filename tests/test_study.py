@@ -275,3 +275,9 @@ def test_why_lists_rows_that_add_up_to_the_gradient(name, changes):
         inputs = {"sigmoid": [x, -1], "linear": [1, x], "proportional": [x]}[run.settings.model]
         assert y == approx(run.data.y[first], rel=1e-3) and p - y == approx(error, rel=1e-3, abs=2e-3)
         assert shares == approx(slope * np.array(inputs) / n, rel=0.02)
+
+
+@pytest.mark.parametrize("experiment", course().experiments.values(), ids=lambda experiment: experiment.title)
+def test_a_question_counts_the_steps_that_are_played(experiment):
+    named = {int(count.replace(",", "")) for count in re.findall(r"([\d,]+) steps", experiment.question)}
+    assert not named or named == {linked.run.steps[-1] for linked in experiment.linked.values()}

@@ -12,7 +12,8 @@ function watch() {
   const { pushState } = history;
   history.pushState = function (state, unused, url) {
     const [now, next] = [location, new URL(url, location)].map((place) => new URL(place));
-    const isFilledIn = now.pathname === next.pathname && next.searchParams.size > now.searchParams.size;
+    const isPresenting = now.search && next.searchParams.has("present") && !now.searchParams.has("present");
+    const isFilledIn = now.pathname === next.pathname && next.searchParams.size > now.searchParams.size && !isPresenting;
     (isFilledIn ? history.replaceState : pushState).call(history, state, unused, url);
   };
 

@@ -49,11 +49,12 @@ def show_verdict(sentence: str, is_healthy: bool, cure: Callable[[], Address | N
         message.warning(sentence)
         about = "Try small changes, and apply one that works."
         action.button("Cure it", help=about, on_click=st.session_state.update, args=({"to cure": visit().address},))
+    cured_address, changes = st.session_state.get("cure", ({}, ""))
     if st.session_state.pop("to cure", None) == visit().address and not is_healthy:  # a press outlives a rerun
         _apply(cure)
-    cured_address, changes = st.session_state.get("cure", ({}, ""))
-    if cured_address == visit().address:
-        st.info(literal(f"Checked by running it. The cure changed {changes}."), icon=":material/healing:")
+    elif cured_address == visit().address:
+        text = "Checked by running it. The cure changed" if is_healthy else "It helped, but was no full cure, to change"
+        st.info(literal(f"{text} {changes}."), icon=":material/healing:")
 
 
 def show_result(first: Playback, live: Live[Playback]) -> None:

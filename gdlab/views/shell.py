@@ -71,9 +71,8 @@ def _projector(is_offered: bool) -> None:
         visit().is_presenting = on
         visit().show({key: text for key, text in st.query_params.items() if key.lower() != PRESENT})
 
-    for key, text in st.query_params.items():
-        if key.lower() == PRESENT:
-            visit().is_presenting = text.lower() in ("1", "on", "true", "yes")
+    if asked := {key.lower(): text.lower() for key, text in st.query_params.items()}:  # a change of page empties it
+        visit().is_presenting = asked.get(PRESENT) in ("1", "on", "true", "yes")
     if visit().is_presenting:
         shows_settings = st.toggle("Menu")
         st.button(

@@ -3,7 +3,7 @@
 import re
 
 # Letters and digits, underscores between them, and plain punctuation; a colon only at the end.
-HARMLESS = re.compile(r"(?:[^\W_]|(?<=[^\W_])_(?=[^\W_])|[.,;'’\"%×−?!/()=-])+:?")
+HARMLESS = re.compile(r"(?:[^\W_]|(?<=[^\W_])_(?=[^\W_])|[.,;'’\"%×·−?!/()=-])+:?")
 ACTIVE = re.compile(r"www\.|--|^-$", re.IGNORECASE)  # harmless letters that still make a link, a dash or a list
 
 

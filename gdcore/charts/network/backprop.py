@@ -70,7 +70,9 @@ class _Work:
         outputs, last = [*self.values, self.scores], len(self.names) - 1
         is_small = all(len(layer) <= MOST_WRITTEN for layer in self.names)
         given = zip(self.run.data.x_names[:MOST_WRITTEN], self.run.data.x[self.rows].T, strict=False)
-        lines = ["the row at " + ", ".join(f"{escape(name)} {show(put(x))}" for name, x in given) + " gives the inputs"]
+        row = ", ".join(f"{escape(name)} {show(put(x))}" for name, x in given)
+        row += ", …" * (self.run.data.x.shape[1] > MOST_WRITTEN)
+        lines = [f"the row at {row} gives {'these standardised' if self.run.objective.scaling else 'the'} inputs"]
         for layer, (names, values) in enumerate(zip(self.names, outputs, strict=True)):
             is_short = layer > 0 and len(self.names[layer - 1]) <= MOST_TERMS
             written = [k for k in range(len(names)) if is_short and (is_small or self._is_chosen(layer, k))]

@@ -12,7 +12,7 @@ from gdcore.charts.specs import blank
 
 Expr = alt.ExprRef
 SQUARE = "(fixed.side || 0) * height"  # the side of a hidden neuron's map
-SPARE = "(fixed.spare || 0)"  # of the left margin, which the inputs' names do not need
+SPARE = "(fixed.spare || 0)"  # of the left margin, which the inputs' names do not need; long ones take more
 PITCH = f"((width + {SPARE} - {SQUARE}) / (fixed.layers || 1))"
 ROOM = f"clamp(({PITCH} - {SQUARE}) / 90, 0.35, 1)"  # between the layers; with less, edges are thinner
 STRETCHED: dict[str, Any] = dict(aspect=False, align="left", baseline="top")  # an image, from its top left corner

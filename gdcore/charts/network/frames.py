@@ -195,7 +195,7 @@ def _diagram(layers: list[Array], run: Fit) -> Scene:
         "side": sides[-1],
         "node_name": [name for layer in names for name in layer],
         "node_fill": [INK] * sum(sizes[:-1]) + list(CLASSES[: sizes[-1]] if sizes[-1] > 1 else [INK]),
-        "spare": max(0, 54 - 8 * max(map(len, names[0]))),
+        "spare": max(-40 if last < 3 else 0, 54 - 8 * max(map(len, names[0]))),
         "node_layer": np.repeat(range(last + 1), sizes),
         "node_y": np.concatenate(heights).round(4),
         "node_side": np.repeat(sides, sizes).round(4),

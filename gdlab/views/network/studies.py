@@ -15,7 +15,8 @@ from gdcore.charts.show import Show
 from gdcore.models.fitting import FitSettings
 from gdcore.run import Fit
 from gdlab.samples import Sample
-from gdlab.state.network_address import highest_degree, write_network
+from gdlab.state.address import Address, Reader
+from gdlab.state.network_address import POINTS, highest_degree, read_network, read_sample, write_network
 from gdlab.state.visit import visit
 from gdlab.views import player, result
 from gdlab.views.layout import slow_work
@@ -35,11 +36,26 @@ def show_checkup(made: Trained) -> None:
     with slow_work("Trying changes, to find the cause"):
         checkup: Checkup = visit().remember("checkup", made, lambda: check(run, train), sample.is_built_in)
 
-    def cure() -> dict[str, str] | None:
+    def cure() -> Address | None:
         cured = find_cure(run, checkup, train)
-        return write_network(sample, cured.settings) if cured else None
+        link = write_network(sample, cured.settings) if cured else None
+        if checkup.kind == "overfitting" and sample.is_built_in and not (cured and check(cured, train).is_healthy):
+            return _with_more_points(sample, run.settings, link) or link
+        return link
 
     result.show_verdict(checkup.sentence, checkup.is_healthy, cure)
+
+
+def _with_more_points(sample: Sample, settings: FitSettings, simpler: Address | None) -> Address | None:
+    """The surest cure for overfitting, alone or with a simpler network, if it is seen to work."""
+    for link in filter(None, (write_network(sample, settings), simpler)):
+        more = {key: text for key, text in link.items() if key not in ("points", "batch")}
+        read = Reader(more | {"points": str(min(int(POINTS.high), 20 * sample.points))})
+        larger = read_sample(read, sample.name)
+        run = _train(larger, read_network(read, larger))
+        if check(run, partial(_train, larger)).is_healthy:
+            return write_network(larger, run.settings)
+    return None
 
 
 def choose_weight(made: Trained) -> tuple[int, int, int | None]:
@@ -59,8 +75,7 @@ def show_backprop(made: Trained, weight: int, row: int) -> None:
 
     player.readout(visit().remember("backprop", (made, weight, row), compute))
     text = "It follows the player, and w is the edge marked in green. Read ∂a/∂b as “how fast a changes with b”."
-    if made.run.objective.scaling:
-        text += " The inputs are standardised" + (", and so is y." if not made.run.objective.model.classes else ".")
+    text += " y is standardised too." * bool(made.run.objective.scaling and not made.run.objective.model.classes)
     st.caption(text)
 
 
