@@ -15,14 +15,16 @@ def arrival(record: Record, good_enough: float) -> int | None:
         losses = record.losses if len(record.losses) == len(record.points) else map(objective.loss, record.points)
         return next((int(step) for step, loss in zip(record.steps, losses, strict=True) if loss <= good_enough), None)
 
-    bend = 0 if theory.is_convex else MOST_CONCAVE * objective.hessian(np.zeros_like(record.end))
-    possible = np.arange(len(record.points))
-    while len(possible):
-        point, later = record.points[possible[0]], possible[1:]
-        loss = objective.loss(point)
+    bend = None if theory.is_convex else MOST_CONCAVE * objective.hessian(np.zeros_like(record.end))
+    points, steps = record.points, record.steps
+    while len(points):
+        loss = objective.loss(points[0])
         if loss <= good_enough:
-            return int(record.steps[possible[0]])
-        moves = record.points[later] - point
-        at_least = loss + moves @ objective.gradient(point) - np.vecdot(np.dot(moves, bend), moves) / 2
-        possible = later[~(at_least > good_enough + 1e-9 * loss)]
+            return int(steps[0])
+        moves = points[1:] - points[0]
+        at_least = loss + moves @ objective.gradient(points[0])
+        if bend is not None:
+            at_least -= np.vecdot(moves @ bend, moves) / 2
+        possible = 1 + np.flatnonzero(~(at_least > good_enough + 1e-9 * loss))
+        points, steps = points.take(possible, 0), steps[possible]
     return None

@@ -1,7 +1,8 @@
-"""Many runs in one loop. The parameters have a column for each seed and rate."""
+"""Many runs in one loop. The parameters have a column for each rate, and for each seed where that is quicker."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import repeat
 
 import numpy as np
@@ -16,6 +17,7 @@ from gdcore.models.formula import Formula
 from gdcore.models.supervised import Supervised
 
 NUDGE = 1 + 1e-12
+SMALL_BATCH = 25  # up to this, a step's time goes on calling NumPy, so more columns cost next to nothing
 
 
 @np.errstate(all="ignore")
@@ -34,50 +36,52 @@ def at_rates(
     is_steady = bool(objective.theory and objective.theory.is_bowl) and not settings.chosen_optimizer().rescales
     columns = np.outer([1] if is_steady else [1, NUDGE], rates).ravel()
     settings = replace(settings, rate=rates[0])
-    count = batch_count(objective.rows, settings.batch_size)
-    if len(seeds) > 1 and settings.epochs * count * len(objective.names) * len(columns) * len(seeds) > MAX_NUMBERS_KEPT:
-        return [at_rates(objective, settings, rates, [seed])[0] for seed in seeds]  # or the record would skip steps
-    if isinstance(objective, Supervised) and _is_plain(objective) and not settings.batches:
-        batches = deal_together(objective.rows, repeat(count), seeds)
-        record = drive_at(InColumns(objective), settings, np.tile(columns, len(seeds)), batches)
-        blocks = [(replace(record, objective=objective), k * len(columns)) for k in range(len(seeds))]
+    if isinstance(objective, Supervised) and objective.model.is_weighted_sum and not objective.penalty:
+        by_seed = _weighted_sums(objective, settings, columns, seeds)
     elif isinstance(objective, Formula):
-        blocks = [(drive_at(objective, replace(settings, seed=seed), columns), 0) for seed in seeds]
+        by_seed = [drive_at(objective, replace(settings, seed=seed), columns) for seed in seeds]
     else:
         return [[alone(seed, rate) for rate in rates] for seed in seeds]
 
-    by_seed = []
-    for seed, (record, first) in zip(seeds, blocks, strict=True):
-        ends = record.epoch_loss[-1, first : first + len(columns)].reshape(-1, len(rates))
-        is_chaotic = np.abs(ends[0] - ends[-1]) > 1e-6 * np.abs(ends[0])
-        by_seed.append(
-            [alone(seed, rate) if is_chaotic[k] else record.column(first + k) for k, rate in enumerate(rates)]
-        )
-    return by_seed
+    def runs(seed: int, record: Record) -> list[Record]:
+        # On a plateau the twins can have one loss in different places.
+        ends = np.vstack([record.end, record.epoch_loss[-1]]).reshape(len(record.end) + 1, -1, len(rates))
+        is_chaotic = (np.abs(ends[:, 0] - ends[:, -1]) > 1e-6 * np.abs(ends[:, 0])).any(axis=0)
+        return [alone(seed, rate) if is_chaotic[k] else record.column(k) for k, rate in enumerate(rates)]
+
+    return list(map(runs, seeds, by_seed))
 
 
-def _is_plain(objective: Supervised) -> bool:
-    return objective.model.is_weighted_sum and not objective.penalty
+def _weighted_sums(objective: Supervised, settings: Settings, rates: Array, seeds: Sequence[int]) -> list[Record]:
+    in_columns = replace(objective, y=objective.y[:, None], held_out=None)
+    count, width = batch_count(objective.rows, settings.batch_size), len(rates)
+    keeps_every_step = settings.epochs * count * len(objective.names) * width * len(seeds) <= MAX_NUMBERS_KEPT
+    if count > 1 and settings.batch_size <= SMALL_BATCH and keeps_every_step and not settings.batches:
+        batches = deal_together(objective.rows, repeat(count), seeds)
+        record = drive_at(SideBySide(in_columns, len(seeds), width), settings, np.tile(rates, len(seeds)), batches)
+        records = [record.columns(slice(k * width, (k + 1) * width)) for k in range(len(seeds))]
+    else:
+        records = [drive_at(in_columns, replace(settings, seed=seed), rates) for seed in seeds]
+    return [replace(record, objective=objective) for record in records]
 
 
-class InColumns(Objective):
-    """A weighted sum whose batch is seeds x rows. Each seed has a block of the parameters' columns."""
+class SideBySide(Objective):
+    """Each seed has `width` columns, and a row of the batch counts only in those of the seed that dealt it."""
 
-    def __init__(self, one: Supervised) -> None:
-        self.one, self.names, self.rows = one, one.names, one.rows
-        self.many = replace(one, y=one.y[:, None], held_out=None)
+    def __init__(self, objective: Supervised, seeds: int, width: int) -> None:
+        self.objective, self.names, self.rows = objective, objective.names, objective.rows
+        own_columns = np.eye(seeds).repeat(width, axis=1)
+        self.shares = cache(lambda size: np.tile(own_columns, (size // seeds, 1)) * seeds / size)
 
     def loss(self, params: Array, batch: Batch = None) -> Array:
-        return self.many.loss(params)
+        return self.objective.loss(params)
 
     def gradient(self, params: Array, batch: Batch = None) -> Array:
-        if batch is None:
-            return self.many.gradient(params)
-        inputs, y = self.many.select(batch)  # seeds x rows x inputs
-        by_seed = params.reshape(len(params), len(batch), -1).swapaxes(0, 1)  # seeds x inputs x rates
-        summed = inputs.mT @ self.many.row_loss.slope(inputs @ by_seed, y)  # each seed's forward and backward pass
-        return summed.swapaxes(0, 1).reshape(params.shape) / float(batch.shape[1])
+        inputs, y = self.objective.select(batch)
+        slopes = self.objective.row_loss.slope(inputs.dot(params), y)
+        gradient: Array = inputs.T.dot(slopes * self.shares(len(y)))
+        return gradient
 
     @property
     def untrained_loss(self) -> float:
-        return self.one.untrained_loss
+        return self.objective.untrained_loss

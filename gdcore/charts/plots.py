@@ -79,7 +79,7 @@ def sweep_chart(cells: list[Cell], measure: str, limit: float | None, of: str, r
         for name, sign in (("cell", "=="), ("tapped", "!="))
     ]
     squares = table.encode(
-        x=alt.X("left:Q", title="learning rate (log scale)", scale=across, axis=axis), x2="right:Q", y=down
+        x=alt.X("left:Q", title="learning rate (log scale)", scale=across, axis=axis), x2=alt.X2("right:Q"), y=down
     )
     layers = [
         squares.mark_rect(stroke="white", color=alt.ExprRef("datum.sign == '×' ? '#f3b7ad' : '#b9bdc4'"), aria=False),
@@ -87,18 +87,18 @@ def sweep_chart(cells: list[Cell], measure: str, limit: float | None, of: str, r
         .mark_rect(stroke="white", aria=False)
         .encode(color=alt.Color("value:Q", scale=colours, legend=guide)),
         table.mark_text(color=ink, fontSize=15, fontWeight="bold", dx=-5, aria=False).encode(
-            x="rate:Q", y=down, text="sign:N"
+            x=alt.X("rate:Q"), y=down, text=alt.Text("sign:N")
         ),
         squares.transform_filter("datum.is_best").mark_rect(fillOpacity=0, stroke=BEST, strokeWidth=5, aria=False),
         squares.mark_rect(fillOpacity=0, cursor="pointer").encode(tooltip=tips).add_params(*picks),
     ]
     if limit:
         line = alt.Chart({"values": [{"rate": limit, "text": f"stability limit {number(limit, 5)}"}]}).encode(
-            x="rate:Q"
+            x=alt.X("rate:Q")
         )
         layers += [
             line.mark_rule(color=BALL, strokeWidth=2, strokeDash=[6, 3]),
-            line.mark_text(color=BALL, y=-9, fontWeight="bold", align="right", dx=20).encode(text="text:N"),
+            line.mark_text(color=BALL, y=-9, fontWeight="bold", align="right", dx=20).encode(alt.Text("text:N")),
         ]
     about = f"One cell for each learning rate and {LEVELS[of]}."
     chart = alt.LayerChart(layer=layers, title=MEASURES[measure], description=about, height=480)

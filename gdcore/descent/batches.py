@@ -31,11 +31,11 @@ def deal(rows: int, counts: Iterable[int], seed: int) -> Iterator[list[Batch]]:
 
 
 def deal_together(rows: int, counts: Iterable[int], seeds: Sequence[int]) -> Iterator[list[Batch]]:
-    """As `deal` does for each of several seeds. A batch is seeds x rows."""
-    randoms = list(map(np.random.RandomState, seeds))
+    """What `deal` gives each of several seeds, as one batch that takes a row from each in turn."""
+    randoms, many = list(map(np.random.RandomState, seeds)), len(seeds)
     for count in counts:
-        orders = np.array([random.permutation(rows) for random in randoms])
-        yield [orders[:, share] for share in _shares(rows, count)] if count > 1 else [None]
+        order = np.column_stack([random.permutation(rows) for random in randoms]).ravel()
+        yield [order[many * share.start : many * share.stop] for share in _shares(rows, count)]
 
 
 @lru_cache(maxsize=8)

@@ -78,17 +78,19 @@ class Record:
             memories=[self.memories[k] for k in before],
         )
 
-    def column(self, k: int) -> "Record":
-        """One of many runs that were made together."""
-        one = replace(
+    def columns(self, which: int | slice) -> "Record":
+        """Some of many runs that were made together."""
+        return replace(
             self,
-            points=self.points[..., k],
-            gradients=self.gradients[..., k],
+            points=self.points[..., which],
+            gradients=self.gradients[..., which],
             memories=[],
-            epoch_loss=self.epoch_loss[:, k],
-            epoch_rate=self.epoch_rate[:, k],
+            epoch_loss=self.epoch_loss[:, which],
+            epoch_rate=self.epoch_rate[:, which],
         )
-        return _cut_at_blow_up(one)
+
+    def column(self, k: int) -> "Record":
+        return _cut_at_blow_up(self.columns(k))
 
 
 def joined(records: Sequence[Record]) -> Record:
