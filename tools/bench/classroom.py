@@ -31,7 +31,7 @@ class Visitor:
         self.page, self.fragment, self.received = page, "", 0
         self.takes_seeds = query.endswith(NEW_SEEDS)
         self.seed = self.seed_fragment = ""
-        self.kept: set[str] = set()  # as a browser keeps the large messages of the last run
+        self.kept: dict[str, str] = {}  # as a browser keeps the large messages of the last run, by their fragment
 
     async def move_slider(self) -> float:
         """Set the first slider to a new value, and return the seconds until the page is complete."""
@@ -47,7 +47,8 @@ class Visitor:
             request.rerun_script.widget_states.widgets.add(id=self.slider).double_array_value.data.append(value)
         await self.socket.send(request.SerializeToString())
         slider, self.received = None, 0
-        self.kept = self.kept if request.rerun_script.fragment_id else set()
+        again = request.rerun_script.fragment_id
+        self.kept = {name: fragment for name, fragment in self.kept.items() if again and fragment != again}
         while True:
             message = ForwardMsg.FromString(await self.socket.recv(decode=False))
             if message.HasField("script_finished") and message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
@@ -60,7 +61,7 @@ class Visitor:
             if element.number_input.label == "Seed":
                 self.seed, self.seed_fragment = element.number_input.id, message.delta.fragment_id
             if message.ref_hash or message.metadata.cacheable:
-                self.kept.add(message.ref_hash or message.hash)
+                self.kept[message.ref_hash or message.hash] = message.delta.fragment_id or again
             if message.HasField("page_info_changed"):
                 self.query = message.page_info_changed.query_string
         if slider:
