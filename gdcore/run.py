@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -71,7 +70,7 @@ class Run(Record):
 
     def batches(self) -> Iterator[Batch]:
         """The rows of each step, dealt again from the seed."""
-        return islice(self.dealing(range(self.steps[-1])), self.steps[-1])
+        return self.dealing(steps=()).of_every_step()
 
     def dealing(self, steps: Iterable[int]) -> Dealing:
         counts, settings = tuple(self.epoch_batches.tolist()), self.settings

@@ -73,13 +73,10 @@ def test_defaults_reach_95_percent_for_nine_seeds_in_ten(name):
 def test_each_ailment_is_named_and_its_cure_replays(query, kind):
     sample, settings = linked(query)
 
-    def train(changed):
-        return sample.train(changed)
-
-    ill = train(settings)
-    checkup = check(ill, train)
+    ill = sample.train(settings)
+    checkup = check(ill, sample.train)
     assert checkup.kind == kind and not checkup.is_healthy
-    cured = find_cure(ill, checkup, train)
+    cured = find_cure(ill, checkup, sample.train)
     replayed = trained("&".join(f"{k}={v}" for k, v in write_network(sample, cured.settings).items()))
     errors = [np.mean((one.predict(one.test.x) - one.test.y) ** 2) for one in (ill, replayed)]
     assert replayed.params == cured.params and errors[1] < errors[0] / 2

@@ -58,9 +58,11 @@ class Dealing:
         """How many things of its size to remember: none if it is large, or if it does not come from a seed."""
         return 0 if self.given or len(self.steps) * self.rows > 70_000 * min(self.counts) else 2
 
+    def of_every_step(self) -> Iterator[Batch]:
+        return chain.from_iterable(self.given or deal(self.rows, self.counts, self.seed))
+
     def __iter__(self) -> Iterator[Batch]:
-        every = chain.from_iterable(self.given or deal(self.rows, self.counts, self.seed))
-        needed = islice(every, max(self.steps, default=-1) + 1)
+        needed = islice(self.of_every_step(), max(self.steps, default=-1) + 1)
         yield from (batch for step, batch in enumerate(needed) if step in self.steps)
         yield None
 

@@ -53,8 +53,8 @@ def show_verdict(sentence: str, is_healthy: bool, cure: Callable[[], Address | N
     if st.session_state.pop("to cure", None) == visit().address and not is_healthy:  # a press outlives a rerun
         _apply(cure)
     elif cured_address == visit().address:
-        text = "Checked by running it. The cure changed" if is_healthy else "It helped, but was no full cure, to change"
-        st.info(literal(f"{text} {changes}."), icon=":material/healing:")
+        text = "Checked by running it. The cure" if is_healthy else "This helped, but is no full cure. It"
+        st.info(literal(f"{text} changed {changes}."), icon=":material/healing:")
 
 
 def show_result(first: Playback, live: Live[Playback]) -> None:
