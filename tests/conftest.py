@@ -122,6 +122,11 @@ def gdlab(capsys):
     return run
 
 
+def has_nan(svg):
+    """A picture's base64 can spell it by chance."""
+    return "NaN" in re.sub(r"base64,[\w+/=]*", "", svg)
+
+
 def labels(results):
     return [result["label"] for result in results]
 

@@ -4,6 +4,7 @@ import re
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
+from conftest import has_nan
 from playwright.sync_api import expect
 
 from tools.server import wait_until_idle
@@ -20,7 +21,7 @@ def drawings(page, names=CHARTS):
 
 
 def all_differ(before, after):
-    return all(old != new and "NaN" not in new for old, new in zip(before, after, strict=True))
+    return all(old != new and not has_nan(new) for old, new in zip(before, after, strict=True))
 
 
 def centre(page, selector):

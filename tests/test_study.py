@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import vl_convert
-from conftest import calculate, filled_in, objective, printed_by
+from conftest import calculate, filled_in, has_nan, objective, printed_by
 from pytest import approx
 
 import gdcore
@@ -117,7 +117,7 @@ def test_the_browsers_curve_is_the_engines(model):
 def test_still_charts_draw_without_streamlit(line):
     charts = charts_of(gdcore.fit(*line, learning_rate=0.01, epochs=5), frame=3)
     pictures = {name: vl_convert.vegalite_to_svg(chart.to_dict()) for name, chart in charts.items()}
-    assert len(pictures) == 5 and all("NaN" not in svg for svg in pictures.values())
+    assert len(pictures) == 5 and not any(map(has_nan, pictures.values()))
     assert pictures["fit"].count("<path") > 110 and "data:image/png" in pictures["surface"]
 
 
