@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import ROOT
+from conftest import ROOT, has_nan
 from playwright.sync_api import expect
 from test_browser import HOSTILE, all_differ, centre, drawings, setting
 from test_browser_teaching import CLIPPED
@@ -47,7 +47,7 @@ def plays(frame):
     expect(frame.get_by_role("button", name="Play")).to_be_visible()
     frame.wait_for_timeout(300)
     after = frame.locator("svg .role-mark").evaluate_all(MARKS)
-    return after != before and '"NaN' not in after and "(NaN" not in after
+    return after != before and not has_nan(after)
 
 
 def numbers_at(page, step):

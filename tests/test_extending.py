@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import vl_convert
-from conftest import examples, printed_by
+from conftest import examples, has_nan, printed_by
 from pytest import approx
 from scipy.optimize import minimize
 from test_pages import current_run, open_page, revealed, words
@@ -72,9 +72,7 @@ def test_the_charts(model, loss):
     assert animation.frames["loss"] == approx([true_loss(model, loss, point, y) for point in run.path])
 
     charts = charts_of(run)
-    assert not any(
-        re.search("[^a-zA-Z0-9+/]NaN", vl_convert.vegalite_to_svg(chart.to_dict())) for chart in charts.values()
-    )
+    assert not any(has_nan(vl_convert.vegalite_to_svg(chart.to_dict())) for chart in charts.values())
     svg = vl_convert.vegalite_to_svg(charts["fit"].to_dict())
     drawn = re.search(r'<path [^>]*d="M([^"]+)"[^>]*stroke="#1f8fd6" stroke-width="3"', svg)[1]
     heights = [float(point.split(",")[1]) for point in drawn.split("L")]

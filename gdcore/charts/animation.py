@@ -103,7 +103,8 @@ def _add_batches(frames: Frames, run: Fit, shown: Indices, landscape: Landscape,
     tried = offsets[:, [0, -1]] if is_bowl else offsets
     moves = np.vstack([np.zeros((0, len(view))), *(np.outer(tried[axis], np.eye(2)[axis]) for axis in sliced)])
     batch_loss, slices = landscape.slices(batches, run.points[shown], moves)
-    scene, rows = landscape.remember("rows", batches, lambda: data_scene(run, batches), batches.worth_keeping)
+    kept, rows = landscape.remember("rows", batches, lambda: data_scene(run, batches), batches.worth_keeping)
+    scene = dict(kept)  # other runs share that one
     frames |= rows | {"batch_loss": for_drawing(batch_loss)}
 
     profiles = landscape.remember("profiles", view, lambda: [landscape.profile(axis, view) for axis in sliced])
@@ -113,6 +114,6 @@ def _add_batches(frames: Frames, run: Fit, shown: Indices, landscape: Landscape,
             frames[f"bend{axis}"] = for_drawing((losses.mean(axis=1) - batch_loss) / offsets[axis, 0] ** 2)
         else:
             frames[f"slice{axis}"] = (SLICE_UNITS * losses.clip(0, 16 * top) / top).round().astype(np.uint16)
-        scene = scene | {f"offsets{axis}": offsets[axis], f"profile_at{axis}": values}
+        scene |= {f"offsets{axis}": offsets[axis], f"profile_at{axis}": values}
         scene[f"profile{axis}"] = lowest.clip(max=1000 * top)
     return scene | {"panel_domain": [0, top]}

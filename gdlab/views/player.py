@@ -25,11 +25,11 @@ export default () => ready.resolve((part) => {
     part.parentElement.append(made("style", { textContent: %s }), made("div", { className: "root" }));
   return mount(part);
 });"""
+SCRIPT = source(*SCRIPTS) + READY + LIBRARY % json.dumps(source("player.css"))
 
 
 def load_script() -> None:
-    script = source(*SCRIPTS) + READY + LIBRARY % json.dumps(source("player.css"))
-    st.components.v2.component("gd_library", js=script)(key="library")
+    st.components.v2.component("gd_library", js=SCRIPT)(key="library")
 
 
 def player(

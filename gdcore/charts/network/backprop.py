@@ -55,7 +55,7 @@ class _Work:
             own = sums[0][:, self.neuron] * (1 if self.source is None else values[self.layer][:, self.source])
             k = min(row, len(y) - 1)
             outputs = scores.reshape(len(y), -1)[k], np.ravel(objective.model.activate(scores)[k]), np.ravel(y[k])
-            total = network.backward(params, kept, slopes)[weight]
+            total = network.backward(params, kept, slopes)[weight]  # own.sum() would round unlike the run
             shares = np.array([len(y), total, *np.resize(own, ROWS_LISTED)])
             frames.append((*outputs, shares, *(layer[k] for layer in values + sums)))
 
