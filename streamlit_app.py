@@ -4,22 +4,22 @@ import streamlit as st
 
 from gdcore.run import Fit
 from gdlab.lessons import Lesson
-from gdlab.views import controls, gallery, playback, result, shell, sidebar
+from gdlab.state.visit import visit
+from gdlab.views import gallery, guide, opening, playback, result, shell, sidebar
 from gdlab.views.live import Live
 from gdlab.views.playback import Playback
 
+TITLE = "Gradient Descent Lab"
+
 
 def front_page() -> None:
-    st.title("Gradient Descent Lab")
-    subject, live = sidebar.choose_lesson(), Live[Playback]()
-    settings = sidebar.choose_settings(subject, live=live)
-    loss = "the *loss* (how wrong the curve is)" if isinstance(subject, Lesson) else "the loss"
-    by_hand = (
-        "Drag the surface to turn it"
-        if controls.is_three_d() and len(settings.start) > 1
-        else f"Drag the ball to lower {loss}"
-    )
-    st.container(key="intro").markdown(f"{subject.goal} {by_hand}, or press **Play**.")
+    if visit().is_opening:
+        opening.show(TITLE)
+    with st.container(key="head"):
+        st.title(TITLE)
+        subject, live = sidebar.choose_lesson(), Live[Playback]()
+        settings = sidebar.choose_settings(subject, live=live)
+        st.container(key="intro").markdown(guide.intro(subject, settings))
     played = playback.playback_of(subject, settings)
 
     page, pictures, placed = st.container(key="page"), st.container(), []

@@ -1,6 +1,7 @@
 // A reload, or a long sleep, starts a new session. This tab keeps what gets its belongings and progress back.
 
 let tell; // sends an event to Python
+let isOpening; // the rest of the page waits for its first charts: see opening.py
 
 function watch() {
   // Streamlit does not rerun on reconnecting, so the page would belong to a session that may be gone.
@@ -25,9 +26,16 @@ function watch() {
   addEventListener("popstate", () => "uploading" in app.dataset && setTimeout(() => tell("cut_off", true), 1000));
 }
 
-export default function ({ data: { kept, asking }, setStateValue, setTriggerValue }) {
+function awaitCharts() {
+  const charts = [...document.querySelectorAll(".stVegaLiteChart")];
+  const areDrawn = document.body.value && charts.length && charts.every((chart) => chart.querySelector("svg.marks"));
+  if (isOpening) requestAnimationFrame(areDrawn ? () => tell("painted", true) : awaitCharts);
+}
+
+export default function ({ data: { kept, asking, opening }, setStateValue, setTriggerValue }) {
   if (!tell) watch();
-  tell = setTriggerValue;
+  [tell, isOpening] = [setTriggerValue, opening];
+  awaitCharts();
   try {
     const earlier = sessionStorage.getItem("gdlab");
     if (asking && earlier) setStateValue("earlier", earlier);

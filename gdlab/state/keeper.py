@@ -12,6 +12,7 @@ from gdlab.server.store import STORE
 from gdlab.state.visit import Visit, visit
 
 SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+EVENTS = ("earlier", "reconnected", "cut_off", "painted")
 LOST = "Your earlier pictures, table or model are gone: you were away too long, or the server was full or restarted."
 CUT_OFF = "Some files were still on their way when you left that page. Check that they arrived, or add them again."
 
@@ -22,8 +23,8 @@ def keep() -> None:
     kept |= {"answered": current.answered} if current.answered else {}
     current.is_new = current.is_new and not kept
     mount = st.components.v2.component("gd_keeper", js=SCRIPT)
-    data = {"kept": json.dumps(kept) if kept else None, "asking": current.is_new}
-    events: dict[str, Any] = {f"on_{event}_change": lambda: None for event in ("earlier", "reconnected", "cut_off")}
+    data = {"kept": json.dumps(kept) if kept else None, "asking": current.is_new, "opening": current.is_opening}
+    events: dict[str, Any] = {f"on_{event}_change": lambda: None for event in EVENTS}
     shown = mount(key="keeper", data=data, **events)
     if shown.get("cut_off"):
         st.toast(CUT_OFF, icon=":material/cloud_off:", duration="infinite")

@@ -29,6 +29,7 @@ class Visit:
     last_removal: float = 0
     table_error: str = ""  # why the last table could not be read
     has_notes: bool = False  # about a bad link, on the page as it was last drawn in full
+    is_opening: bool = False  # in the run that shows a browser the front page's first charts, and no more
     is_presenting: bool = False
     has_chosen: bool = False  # any setting of the lessons, by a control or by a link
     experiment: int | str = 0  # its number, or a challenge's name

@@ -1,15 +1,23 @@
-"""What explains a run's charts: Why, and the caption."""
+"""What explains a run's charts: the first words, Why, and the caption."""
 
 from gdcore.analysis.wording import counted
 from gdcore.charts.animation import MAX_FRAMES, animate
 from gdcore.charts.player import Packed, pack_sheet
 from gdcore.charts.scene import MAX_HIGHLIGHTED, MAX_POINTS
 from gdcore.charts.why import why_sheet
+from gdcore.descent.settings import Settings
 from gdcore.run import Fit, Run
 from gdlab.lessons import Lesson
 from gdlab.state.visit import visit
 from gdlab.subjects import Subject
-from gdlab.views import player, terrain
+from gdlab.views import controls, player, terrain
+
+
+def intro(subject: Subject, settings: Settings) -> str:
+    loss = "the *loss* (how wrong the curve is)" if isinstance(subject, Lesson) else "the loss"
+    is_solid = controls.is_three_d() and len(settings.start or ()) > 1
+    by_hand = "Drag the surface to turn it" if is_solid else f"Drag the ball to lower {loss}"
+    return f"{subject.goal} {by_hand}, or press **Play**."
 
 
 def caption(subject: Subject, run: Run) -> str:

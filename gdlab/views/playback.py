@@ -65,17 +65,27 @@ def after_a_change(before: Playback) -> Playback | None:
     return played if has_same_words and played.show.specs == before.show.specs else None
 
 
+def show_top(first: Playback, live: Live[Playback], photo_marks: Sequence[tuple[int, float]] = ()) -> None:
+    """The player and the first charts. `photo_marks` are uploads' numbers and green fractions."""
+
+    def controls(played: Playback) -> None:
+        marked = replace(played.show, marks=played.show.marks | _upload_marks(photo_marks))
+        player.player(marked, start_at(start_keys(played.subject, played.run)))
+
+    with st.container():
+        if first.note:
+            st.warning(first.note, icon=":material/timer:")
+    live.add(controls, key="player-place")
+    side_by_side(first.show.specs, *list(first.show.specs)[: _charts_on_top()], tall=True)
+
+
 def show(
     first: Playback,
     live: Live[Playback],
     beside: Callable[[Playback], None],
     photo_marks: Sequence[tuple[int, float]] = (),
 ) -> None:
-    """`beside` draws what belongs under the first charts. `photo_marks` are uploads' numbers and green fractions."""
-
-    def controls(played: Playback) -> None:
-        marked = replace(played.show, marks=played.show.marks | _upload_marks(photo_marks))
-        player.player(marked, start_at(start_keys(played.subject, played.run)))
+    """`beside` draws what belongs under the first charts."""
 
     def words(played: Playback) -> None:
         if visit().is_presenting:
@@ -85,19 +95,18 @@ def show(
         if not visit().is_presenting:
             player.readout(cast(Packed, played.show.sums))
 
-    specs, count = first.show.specs, 3 if visit().is_presenting else 2
-    with st.container():
-        if first.note:
-            st.warning(first.note, icon=":material/timer:")
-    live.add(controls, key="player-place")
-    side_by_side(specs, *list(specs)[:count], tall=True)
+    show_top(first, live, photo_marks)
     live.add(words)
     if isinstance(lesson := first.subject, Lesson):
         with (why := st.expander("Why? Where this gradient comes from", key="why", on_change="rerun")):
             if why.open:
                 live.add(lambda played: show_why(lesson, cast(Fit, played.run)))
     st.caption(first.caption)
-    side_by_side(specs, *list(specs)[count:])
+    side_by_side(first.show.specs, *list(first.show.specs)[_charts_on_top() :])
+
+
+def _charts_on_top() -> int:
+    return 3 if visit().is_presenting else 2
 
 
 def start_at(names: Sequence[str]) -> Callable[[list[float]], None]:

@@ -1,7 +1,7 @@
 """What surrounds every page: the navigation and the styles."""
 
 from collections.abc import Callable
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NoReturn
 
 import streamlit as st
@@ -53,17 +53,23 @@ def run(front_page: Callable[[], None]) -> None:
     pages = {"front": st.Page(front_page, title="Lesson", icon=":material/school:", default=True)}
     for name, (title, icon) in PAGES.items():
         pages[name] = st.Page(FOLDER / f"{name}.py", title=title, icon=f":material/{icon}:", url_path=name)
+    visit().is_opening = "pages" not in st.session_state and _is_browser_at_front()
     st.session_state["pages"] = pages
-    chosen = st.navigation(list(pages.values()), position="top")
+    chosen = st.navigation(list(pages.values()), position="hidden" if visit().is_opening else "top")
     st.html(STYLE)
     with st.container(key="keeper-place"):
         keep()
         player.load_script()
     visit().enter(_section(chosen.url_path))
     with st.container(key="projector", horizontal=True):
-        _projector(is_offered=chosen.url_path not in ("photos", "teach"))
+        _projector(is_offered=chosen.url_path not in ("photos", "teach") and not visit().is_opening)
     visit().has_notes = False
     chosen.run()
+
+
+def _is_browser_at_front() -> bool:
+    """Only a browser says where it is."""
+    return st.context.url is not None and PurePosixPath(st.context.url).name not in PAGES
 
 
 def _projector(is_offered: bool) -> None:
