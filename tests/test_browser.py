@@ -177,3 +177,24 @@ def test_every_live_control_leaves_the_page_as_its_link_opens_it(visit):
         texts = ".stMain :is(.stMarkdown, .stAlert, .stHeading, .formula, .status, .sums)"
         expect(page.locator(texts)).to_have_text(fresh.locator(texts).all_text_contents())
         fresh.goto("about:blank")
+
+
+SLOW_LINE = """const { addEventListener } = WebSocket.prototype;
+WebSocket.prototype.addEventListener = function (kind, hear) {
+  addEventListener.call(this, kind, kind === "message" ? (event) => setTimeout(hear, window.delay ?? 0, event) : hear);
+};"""
+
+
+@pytest.mark.parametrize("second", ["Surface in 3D", "Why? Where this gradient"])
+def test_a_second_action_before_the_first_is_answered_brings_no_old_setting_back(visit, second):
+    page = visit(script=SLOW_LINE)
+    page.evaluate("window.delay = 2500")
+    choose(page, "Data set", "Line")
+    page.wait_for_timeout(1000)
+    page.get_by_text(second).click()
+    assert setting(page, "data") == "Two fruits"
+    page.wait_for_selector(".st-key-chart-solid, .st-key-why-sheet")
+    wait_until_idle(page)
+    assert [setting(page, key) for key in ("data", "batch", "rate")] == ["Line", "10", "0.01"]
+    expect(page.get_by_role("spinbutton", name="Batch size")).to_have_value("10")
+    expect(page.locator(".status")).to_contain_text("Step 0 of 1,000")

@@ -1,11 +1,13 @@
 """One browser tab's session: its settings, what has been computed for it, and its belongings."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from gdlab.server.sharing import shared
 from gdlab.state.address import Address, as_text
@@ -38,6 +40,7 @@ class Visit:
     predictions: dict[int, str] = field(default_factory=dict)  # by experiment, while its answer is still hidden
     answered: dict[int, str] = field(default_factory=dict)  # the predictions whose answers have been shown
     revealed_race: object = None
+    replaced: Counter[str] = field(default_factory=Counter)  # how often each control was, as its value was set here
     remembered: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
 
     def remember(self, slot: str, key: Hashable, compute: Callable[[], T], is_built_in: bool = False) -> T:
@@ -69,7 +72,10 @@ class Visit:
     def follow_browser(self) -> None:
         """Adopt the address bar if the visitor, rather than a control, has changed it."""
         shown = {key: text for key, text in st.query_params.items() if key.lower() != PRESENT}
-        if shown and self.published is not None and shown != self.published:
+        # Unless it went Back or Forward, a browser with another address has only not yet heard of the latest.
+        context = get_script_run_ctx()
+        is_behind = self.published and st.context.url and context and not context.is_history_navigation
+        if shown and self.published is not None and shown != self.published and not is_behind:
             self.go_to({key.strip().lower(): text for key, text in shown.items()})
 
     def publish(self, address: Address) -> None:

@@ -19,6 +19,7 @@ from gdcore.models.fitting import FitSettings
 from gdcore.models.terms import Terms
 from gdlab.state.address import EPOCHS, USUAL_MOMENTUM
 from gdlab.state.visit import visit
+from gdlab.views import live
 from gdlab.views.text import literal
 
 Change = Callable[[str], object]
@@ -30,9 +31,26 @@ def bound(key: str, value: object, resets: tuple[str, ...] = (), text: Callable[
 
 
 def shown(key: str, value: object, on_change: Callable[[Any], object]) -> Any:
-    """Keyword arguments that make a widget show `value`, and report a new one."""
-    st.session_state[key] = value  # even if unchanged: a new page or new limits would show the widget's default
-    return {"key": key, "on_change": lambda: on_change(st.session_state.get(key, value))}
+    """Keyword arguments that make a widget show `value`, and report a new one.
+
+    A browser sends all its widgets' values with each request, even before it has heard that one was changed here.
+    So such a widget is replaced by another, and a value that is only repeated is no change.
+    """
+    replaced, state = visit().replaced, st.session_state
+    if state.get(f"{key} {replaced[key]}", value) != value:
+        del state[f"{key} {replaced[key]}"]
+        replaced[key] += 1
+    name = f"{key} {replaced[key]}"
+    state[name] = value  # even if unchanged: a new page or new limits would show the widget's default
+    redraw = live.redrawing(controls_too=key == "batch")  # that one has a caption, and stops at the number of rows
+
+    def changed() -> None:
+        nonlocal value
+        if state.get(name, value) != value:
+            on_change(value := state[name])
+            redraw()
+
+    return {"key": name, "on_change": changed}
 
 
 def rate(value: float, stable: float, is_automatic: bool = False) -> None:

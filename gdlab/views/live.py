@@ -1,6 +1,7 @@
 """Redrawing only what a moved slider changes, as sending the whole page costs the server more than the run does."""
 
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Generic, TypeVar
 
 import streamlit as st
@@ -9,34 +10,55 @@ from streamlit.delta_generator import DeltaGenerator
 from gdlab.server.turns import TURNS
 
 T = TypeVar("T")
+RESULTS, CONTROLS = "live results", "live controls"  # two fragments, in the order in which they are redrawn
+_is_drawing = ContextVar("is drawing a live part", default=False)
+
+
+def redrawing(controls_too: bool) -> Callable[[], None]:
+    """The last call in the callback of the widget being drawn. Unless that is live, it leaves the rerun as it is."""
+    if not _is_drawing.get():
+        return lambda: None
+    return lambda: st.rerun([RESULTS, CONTROLS] if controls_too else RESULTS)
 
 
 class Live(Generic[T]):
-    """The parts of a page that show a value. All of them are drawn again when a widget in one of them changes."""
+    """The parts of a page that show a value, and the controls that change it."""
 
     def __init__(self) -> None:
-        self.parts: list[tuple[DeltaGenerator, Callable[[T], object]]] = []
+        self.parts: dict[str, list[tuple[DeltaGenerator, Callable[[T], object]]]] = {RESULTS: [], CONTROLS: []}
 
-    def add(self, draw: Callable[[T], object], key: str | None = None) -> None:
+    def add(self, draw: Callable[[T], object], key: str | None = None, among: str = RESULTS) -> None:
         """Keeps a place here for it."""
-        self.parts.append((st.container(key=key), draw))
+        self.parts[among].append((st.container(key=key), draw))
 
     def draw(self, first: T, again: Callable[[], T | None] = lambda: None) -> None:
         """`again` gives the new value; or None, if the rest of the page would no longer suit it."""
-        waiting = [first]
+        self.latest, is_drawn = first, False
 
-        @st.fragment
-        def parts() -> None:
-            if waiting:
-                return self._draw(waiting.pop())
+        @st.fragment(key=RESULTS)
+        def results() -> None:
+            nonlocal is_drawn
+            if not is_drawn:
+                is_drawn = True
+                return self._draw(RESULTS)
             with TURNS.taking():
                 if (value := again()) is None:
                     st.rerun()
-                self._draw(value)
+                self.latest = value
+                self._draw(RESULTS)
 
-        parts()
+        @st.fragment(key=CONTROLS)
+        def controls() -> None:
+            self._draw(CONTROLS)
 
-    def _draw(self, value: T) -> None:
-        for place, draw in self.parts:
-            with place:
-                draw(value)
+        controls()
+        results()
+
+    def _draw(self, among: str) -> None:
+        before = _is_drawing.set(True)
+        try:
+            for place, draw in self.parts[among]:
+                with place:
+                    draw(self.latest)
+        finally:
+            _is_drawing.reset(before)

@@ -8,6 +8,7 @@ import streamlit as st
 
 from gdcore.charts.player import SCRIPTS, Packed, source
 from gdcore.charts.show import Show
+from gdlab.views import live
 
 # Streamlit sends a component's script again with each change of its data. So the player's script is a component with
 # no data, which a browser keeps, and the others only wait for it.
@@ -44,8 +45,9 @@ def player(
         if on_drag and (point := st.session_state.get("player", {}).get("dropped")):
             st.session_state["drops"] = st.session_state.get("drops", 0) + 1
             on_drag(point)
+            redraw()
 
-    drops = st.session_state.get("drops")
+    drops, redraw = st.session_state.get("drops"), live.redrawing(controls_too=True)
     data = show.message(autoplay=autoplay, draggable=bool(on_drag), drops=drops, tellsEnd=bool(on_end))
     _mount()(key="player", data=data, on_dropped_change=dropped, on_ended_change=on_end or (lambda: None))
 

@@ -58,15 +58,10 @@ def show_verdict(sentence: str, is_healthy: bool, cure: Callable[[], Address | N
 
 
 def show_result(first: Playback, live: Live[Playback]) -> None:
-    latest = [first]  # a download is made when it is asked for, from the run that is then on show
-
-    def outcome(played: Playback) -> None:
-        latest[0] = played
-        _show_outcome(played)
-
-    live.add(outcome, key="outcome")
-    numpy_script = (lambda: script(cast(Fit, latest[0].run))) if isinstance(first.run, Fit) else None
-    offer_downloads(lambda: latest[0].show, lambda: export.steps_csv(latest[0].run), numpy_script)
+    """A download is made when it is asked for, from the run that is then on show."""
+    live.add(_show_outcome, key="outcome")
+    numpy_script = (lambda: script(cast(Fit, live.latest.run))) if isinstance(first.run, Fit) else None
+    offer_downloads(lambda: live.latest.show, lambda: export.steps_csv(live.latest.run), numpy_script)
 
 
 def _show_outcome(played: Playback) -> None:

@@ -20,7 +20,7 @@ from gdlab.subjects import Subject
 from gdlab.views import controls
 from gdlab.views import terrain as terrain_views
 from gdlab.views.controls import bound, shown, slider_range
-from gdlab.views.live import Live
+from gdlab.views.live import CONTROLS, Live
 from gdlab.views.shell import page
 from gdlab.views.text import literal
 
@@ -89,7 +89,7 @@ def choose_settings(
 
     def often_changed(draw: Callable[[Any], None]) -> None:
         if live:
-            live.add(lambda played: draw(played.asked))
+            live.add(lambda played: draw(played.asked), among=CONTROLS)
         else:
             draw(settings)
 
