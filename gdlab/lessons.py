@@ -188,6 +188,7 @@ def built_in() -> dict[str, Lesson]:
             "Fit the same 100 points with x from 25 to 75, which squeezes the bowl into a narrow valley.",
             Dataset.of(50 + 25 * x, y),
             FitSettings("linear", "squared", rate=0.0002, batch_size=100, epochs=200, start=(0, 0.05)),
+            ((-4, 1), (-0.03, 0.09)),
         ),
     )
     return {lesson.name: lesson for lesson in lessons}

@@ -1,7 +1,10 @@
 """The landscape of a weighted sum, drawn from a few rows that stand in for many, so that any table costs the same."""
 
+from collections import deque
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -37,7 +40,11 @@ class Stack(Sketch):
 
     order: Indices  # of the batches
     sizes: Indices
-    sketched: set[int]  # those that were too large for that
+    sketched: int  # how many were too large for that
+
+
+def _is_large(batch: Batch) -> bool:
+    return batch is None or len(batch) > 1.5 * SKETCH_ROWS
 
 
 class SketchedLandscape(Landscape):
@@ -59,7 +66,8 @@ class SketchedLandscape(Landscape):
     def _loss_of(self, sketch: Sketch, points: Array, kind: type = float) -> Array:
         chunks = np.array_split(points, 1 + len(points) * len(sketch.y) // 30_000)  # that stay in the processor's cache
         y: Array = sketch.y.astype(kind)
-        scores = (np.asarray(chunk @ sketch.inputs.T, y.dtype) for chunk in chunks)
+        order: Literal["C", "F"] = "F" if len(y) < 10 else "C"  # NumPy is slow along a short side
+        scores = (np.matmul(chunk, sketch.inputs.T, order=order).astype(kind, copy=False) for chunk in chunks)
         return np.concatenate([self.row_loss.value(some, y) @ sketch.weights for some in scores])
 
     @np.errstate(over="ignore", invalid="ignore")
@@ -77,7 +85,16 @@ class SketchedLandscape(Landscape):
     @np.errstate(over="ignore")  # a sigmoid's far tail is then exactly 0
     def slices(self, batches: Dealing, points: Array, moves: Array) -> tuple[Array, Array]:
         """All batches at once, from their sketches."""
-        stack = self.remember("stack", batches, lambda: self._stack(batches), batches.worth_keeping)
+
+        def measuring() -> Iterator[Batch]:  # on the way to the stack, as dealing many rows again would be slow
+            for k, batch in enumerate(batches):
+                if not self.is_exact and _is_large(batch):
+                    true_losses[k] = self.objective.loss(points[k], batch)
+                yield batch
+
+        true_losses: dict[int, Array] = {}
+        dealt = measuring()
+        stack = self.remember("stack", batches, lambda: self._stack(dealt), batches.worth_keeping)
         inputs, y, weights, starts = stack.inputs, stack.y, stack.weights, np.cumsum(stack.sizes) - stack.sizes
         scores = np.einsum("ij,ij->i", inputs, np.repeat(points[stack.order], stack.sizes, axis=0))
 
@@ -85,22 +102,24 @@ class SketchedLandscape(Landscape):
         losses[stack.order, 0] = np.add.reduceat(weights * self.row_loss.value(scores, y), starts)
         if not self.row_loss.is_quadratic and np.abs(scores).max() < 1e3:  # only drawn, so half the digits will do
             scores, inputs, y, weights, moves = (one.astype(np.float32) for one in (scores, inputs, y, weights, moves))
-        for j, move in enumerate(moves, 1):
-            moved = self.row_loss.value(scores + inputs.dot(move), y)
-            losses[stack.order, j] = np.add.reduceat(weights * moved, starts)
+        losses[:, 1:] = losses[:, :1]
+        for j in np.flatnonzero(moves.any(axis=1)):
+            moved = self.row_loss.value(scores + inputs.dot(moves[j]), y)
+            losses[stack.order, 1 + j] = np.add.reduceat(weights * moved, starts)
 
-        if not self.is_exact:  # put the sketched ones at their true heights
-            last = len(points) - 1  # it is all rows, which need no dealing
-            for k, batch in [(last, None)] if stack.sketched == {last} else enumerate(batches):
-                if k in stack.sketched:
-                    losses[k] += self.objective.loss(points[k], batch) - losses[k, 0]
+        if not self.is_exact and stack.sketched == 1:  # it is the last, of all rows, which need no dealing
+            true_losses[len(points) - 1] = self.objective.loss(points[-1])
+        elif not self.is_exact:
+            deque(dealt, maxlen=0)  # if the stack was remembered
+        for k, true_loss in true_losses.items():
+            losses[k] += true_loss - losses[k, 0]
         return losses[:, 0], losses[:, 1:]
 
-    def _stack(self, batches: Dealing) -> Stack:
+    def _stack(self, batches: Iterable[Batch]) -> Stack:
         small: dict[int, Indices] = {}
         large: dict[int, Sketch] = {}
         for k, batch in enumerate(batches):
-            if batch is not None and len(batch) <= 1.5 * SKETCH_ROWS:
+            if batch is not None and not _is_large(batch):
                 small[k] = batch
             else:
                 large[k] = self.whole if batch is None else self._sketch(batch)
@@ -109,7 +128,7 @@ class SketchedLandscape(Landscape):
         sketches = [Sketch(*self.select(rows), weights=1 / np.repeat(sizes, sizes)), *large.values()]
         inputs, y, weights = (np.concatenate([getattr(one, name) for one in sketches]) for name in vars(self.whole))
         sizes += [len(sketch.y) for sketch in large.values()]
-        return Stack(np.asfortranarray(inputs), y, weights, np.array([*small, *large]), np.array(sizes), set(large))
+        return Stack(np.asfortranarray(inputs), y, weights, np.array([*small, *large]), np.array(sizes), len(large))
 
     def _sketch(self, batch: Batch) -> Sketch:
         inputs, y = self.select(batch)

@@ -11,7 +11,7 @@ from gdcore.analysis.landscape import Landscape
 from gdcore.arrays import Array, Indices, early_and_spread, spread
 from gdcore.charts.sheet import Frames
 from gdcore.data.dataset import Dataset
-from gdcore.descent.batches import Dealing
+from gdcore.descent.batches import HEAD, Dealing
 from gdcore.run import Fit, Run
 
 MAX_POINTS = 500  # rows drawn in a chart
@@ -85,9 +85,9 @@ def drawn_rows(data: Dataset) -> Indices:
 def data_scene(run: Fit, dealing: Dealing) -> tuple[Scene, Frames]:
     """The rows behind the curve, and each frame's batch: its size, and the rows to highlight, as places in a pool."""
     data, scaling, drawn = run.data, run.objective.scaling, drawn_rows(run.data)
-    x, most = data.x[:, 0], 100 if len(data) <= MAX_POINTS else MAX_HIGHLIGHTED
+    x, most = data.x[:, 0], HEAD if len(data) <= MAX_POINTS else MAX_HIGHLIGHTED
     everything = drawn[spread(len(drawn), most)]
-    dealt = [(len(data), everything) if rows is None else (len(rows), rows[:most].copy()) for rows in dealing]
+    dealt = [(size, everything if rows is None else rows[:most]) for size, rows in dealing.heads()]
     batches = [rows for _, rows in dealt[:-1]]
     batches.append(everything if run.epoch_batches[-1] == 1 else everything[:0])
     pool, places = np.unique(np.concatenate(batches), return_inverse=True)

@@ -47,7 +47,8 @@ def surface_show(
         animation.frames["total_loss"] = animation.frames["loss"] * run.objective.rows
     has_every_step = len(run.steps) == run.steps[-1] + 1
     sums = pack_sheet(*step_sums(run, animation.frames)) if has_every_step else None
-    return Show(pack(animation), status_line(run, animation.exact_loss, sum_name), surface_specs(run, look), sums)
+    specs = landscape.remember("specs", look, lambda: surface_specs(run, look), most=2)
+    return Show(pack(animation), status_line(run, animation.exact_loss, sum_name), specs, sums)
 
 
 def network_show(run: Fit, animation: Animation, picture: Picture, name: str = "") -> Show:

@@ -1,5 +1,6 @@
 """Dealing rows into batches."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -13,6 +14,7 @@ from gdcore.errors import InputError
 
 Batch = Indices | None  # row numbers, or None for all rows
 Epoch = tuple[float | Array, Sequence[Batch]]  # a learning rate, and the batches to take it on
+HEAD = 100  # rows
 
 
 def batch_count(rows: int, batch_size: int) -> int:
@@ -52,6 +54,7 @@ class Dealing:
     seed: int
     steps: frozenset[int]
     given: list[list[Batch]] | None = field(default=None, hash=False)  # in place of the seed's
+    _heads: list[tuple[int, Batch]] = field(default_factory=list, compare=False, repr=False)
 
     @property
     def worth_keeping(self) -> int:
@@ -63,8 +66,17 @@ class Dealing:
 
     def __iter__(self) -> Iterator[Batch]:
         needed = islice(self.of_every_step(), max(self.steps, default=-1) + 1)
-        yield from (batch for step, batch in enumerate(needed) if step in self.steps)
-        yield None
+        heads = []
+        for batch in chain((batch for step, batch in enumerate(needed) if step in self.steps), [None]):
+            heads.append((self.rows, None) if batch is None else (len(batch), batch[:HEAD].copy()))
+            yield batch
+        self._heads[:] = heads
+
+    def heads(self) -> list[tuple[int, Batch]]:
+        """The size and the first rows of each batch. Any earlier reading has noted them."""
+        if not self._heads:
+            deque(self, maxlen=0)
+        return self._heads
 
 
 def replay(partitions: ArrayLike, rows: int) -> list[list[Batch]]:

@@ -45,10 +45,10 @@ def show_verdict(sentence: str, is_healthy: bool, cure: Callable[[], Address | N
     if is_healthy and sentence:
         st.success(sentence)
     elif sentence:
-        message, action = st.columns([6, 1], vertical_alignment="center")
-        message.warning(sentence)
+        row = st.container(horizontal=True, vertical_alignment="center")
+        row.warning(sentence)
         about = "Try small changes, and apply one that works."
-        action.button("Cure it", help=about, on_click=st.session_state.update, args=({"to cure": visit().address},))
+        row.button("Cure it", help=about, on_click=st.session_state.update, args=({"to cure": visit().address},))
     cured_address, changes = st.session_state.get("cure", ({}, ""))
     if st.session_state.pop("to cure", None) == visit().address and not is_healthy:  # a press outlives a rerun
         _apply(cure)
