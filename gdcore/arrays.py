@@ -31,10 +31,18 @@ def early_and_spread(count: int, most: int) -> Indices:
     return np.append(np.arange(early), early + spread(count - early, most - early)).astype(np.intp)
 
 
+def extent(points: Array) -> tuple[Array, Array]:
+    """The least and the most of each column. NumPy is ten times slower down the columns of a tall, thin table."""
+    columns = points.T.copy()
+    return columns.min(axis=1), columns.max(axis=1)
+
+
 def for_drawing(values: Array) -> Array:
     """In half the bytes, unless that would show: numbers that are huge, tiny, or close together for their size."""
-    sizes = np.abs(values[values != 0])
-    is_plain = len(sizes) and 1e-30 < sizes.min() <= sizes.max() < 1e30 and not 0 < np.ptp(values) < 1e-3 * sizes.max()
+    low, high = (float(values.min()), float(values.max())) if values.size else (0, 0)
+    largest = max(-low, high)
+    smallest = max(low, -high) if low * high > 0 else np.abs(values).min(where=values != 0, initial=np.inf)
+    is_plain = 1e-30 < smallest <= largest < 1e30 and not 0 < high - low < 1e-3 * largest
     return values.astype(np.float32) if is_plain else values
 
 

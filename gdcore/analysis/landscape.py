@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from gdcore.arrays import Array
+from gdcore.arrays import Array, extent
 from gdcore.descent.batches import Batch, Dealing
 from gdcore.descent.objective import Objective
 from gdcore.errors import InputError
@@ -89,20 +89,20 @@ class Landscape:
         points = np.vstack([*paths, *([theory.optimum] if theory and theory.optimum is not None else [])])
         if theory and theory.optimum is not None and not at_least:  # some of the far side too
             points = np.vstack([points, theory.optimum + 0.4 * (theory.optimum - points[0])])
-        low, high = points.min(axis=0), points.max(axis=0)
+        least, most = extent(points)
 
         # Give each parameter room to move the scores by a fair share of what the other does, so that the bowl shows.
         leverage = self._leverage()
         floor = np.sqrt(abs(theory.lowest_loss)) if theory else 0
-        reach = max(((high - low) * leverage).max(), floor, 1e-6 * np.abs(points * leverage).max())
-        half = np.maximum(0.56 * (high - low), 0.32 * (reach or 1) / leverage)
+        reach = max(((most - least) * leverage).max(), floor, 1e-6 * (np.maximum(-least, most) * leverage).max())
+        half = np.maximum(0.56 * (most - least), 0.32 * (reach or 1) / leverage)
         notch = 2 ** np.floor(np.log2(half / 3))  # so that a small change of settings leaves the axes where they are
-        middle = (low + high) / 2
+        middle = (least + most) / 2
         low, high = notch * np.floor((middle - half) / notch), notch * np.ceil((middle + half) / notch)
         if at_least:
             home = np.array(at_least)
-            low = np.where(points.min(axis=0) > home[:, 0], home[:, 0], np.minimum(low, home[:, 0]))
-            high = np.where(points.max(axis=0) < home[:, 1], home[:, 1], np.maximum(high, home[:, 1]))
+            low = np.where(least > home[:, 0], home[:, 0], np.minimum(low, home[:, 0]))
+            high = np.where(most < home[:, 1], home[:, 1], np.maximum(high, home[:, 1]))
         return as_view(low, high)
 
     def _leverage(self) -> Array:

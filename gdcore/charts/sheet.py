@@ -16,7 +16,7 @@ Frames = dict[str, NDArray[Any]]  # each has one row a frame
 QUANTITY = re.compile(r"\[(.+?)\]")  # in an equation
 MOST_DIGITS = 17
 POWERS_OF_TEN = 10.0 ** np.arange(-308, 309)
-TRIED = np.split(np.arange(4, MOST_DIGITS), [3])  # a few digits suit most frames, so those are tried first
+TRIED = np.split(np.arange(4, MOST_DIGITS), [4])  # a few digits suit most frames, so those are tried first
 
 
 def slot(name: str, digits: int | str = 4, kind: str = "", noun: str = "") -> str:

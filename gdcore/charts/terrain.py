@@ -7,7 +7,7 @@ from PIL import Image
 
 from gdcore.analysis.landscape import Landscape, View, as_view
 from gdcore.analysis.wording import number, rounded
-from gdcore.arrays import Array, Indices, spread
+from gdcore.arrays import Array, Indices, extent, spread
 from gdcore.charts.colours import SURFACE, UNDEFINED
 from gdcore.charts.scene import Scene, data_url, padded
 
@@ -27,7 +27,9 @@ def terrain_scene(landscape: Landscape, view: View, path: Array, solid: bool = F
     if len(view) == 1:
         return _curve(landscape, view, path, scene)
 
-    path = path[((path >= np.array(view)[:, 0]) & (path <= np.array(view)[:, 1])).all(axis=1)]
+    if landscape.is_open:  # only there may a path leave the view
+        path = path[((path >= np.array(view)[:, 0]) & (path <= np.array(view)[:, 1])).all(axis=1)]
+    path = np.array(extent(path))  # its box is all that matters here
     stretch, names = _stretch(view, path), landscape.objective.names
     spans, middle = np.ptp(view, axis=1), np.mean(view, axis=1)
     half = np.maximum(spans, spans[::-1] * [stretch * WIDEST, 1 / stretch / NARROWEST]) / 2

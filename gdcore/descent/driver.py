@@ -1,12 +1,11 @@
 """From an objective and settings to a record: the start, the rates and the batches that the loop is given."""
 
 from collections.abc import Iterable
-from itertools import repeat
 
 import numpy as np
 
 from gdcore.arrays import Array
-from gdcore.descent.batches import Batch, batch_count, deal
+from gdcore.descent.batches import Batch, batch_count
 from gdcore.descent.landing import first_rate, land
 from gdcore.descent.loop import descend
 from gdcore.descent.objective import Noisy, Objective
@@ -35,8 +34,8 @@ def drive_at(
     schedule = SCHEDULES[settings.schedule or ("constant" if settings.rate else "inverse")]
     # NumPy multiplies by an array sooner than by a float.
     rates = (np.asarray(schedule(rate, epoch, settings.epochs)) for epoch in range(settings.epochs))
-    counts: Iterable[int] = repeat(batch_count(objective.rows, settings.batch_size))
-    batches = batches or settings.batches or deal(objective.rows, counts, settings.seed)
+    count = batch_count(objective.rows, settings.batch_size)
+    batches = batches or settings.batches or objective.batches(count, settings.epochs, settings.seed)
     if settings.noise:
         objective = Noisy(objective, settings.noise, settings.epochs, settings.seed)
         batches = ([np.array([step])] for step in range(settings.epochs))

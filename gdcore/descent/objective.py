@@ -1,12 +1,14 @@
 """An objective is anything with a loss and a gradient. That is all that the loop needs to know."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 
 from gdcore.arrays import Array, slopes_by_nudging
-from gdcore.descent.batches import Batch
+from gdcore.descent.batches import Batch, deal
 from gdcore.errors import InputError
 
 
@@ -57,6 +59,10 @@ class Objective(ABC):
     def start(self, seed: int) -> Array:
         """Where descent begins if no start is given."""
         return np.zeros(len(self.names))
+
+    def batches(self, count: int, epochs: int, seed: int) -> Iterable[list[Batch]]:
+        """So many for each epoch."""
+        return deal(self.rows, repeat(count, epochs), seed)
 
     def in_data_units(self, params: Array) -> Array:
         """Descent may work in units of its own. Takes one point, or a row for each of many."""

@@ -1,5 +1,6 @@
 """A model and a loss on some rows: the objective of every fit."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -43,6 +44,7 @@ class Supervised(Objective):
 
     def __post_init__(self) -> None:
         self.rows = len(self.y)
+        self._dealt: tuple[object, list[list[Batch]]] = None, []
 
     def loss(self, params: Array, batch: Batch = None) -> Array:
         inputs, y = self.select(batch)
@@ -76,6 +78,15 @@ class Supervised(Objective):
         scaled = self.scaling.apply(inputs) if self.scaling else inputs
         targets = np.zeros(len(x)) if y is None else as_targets((y - self.y_mean) / self.y_unit, self.y[0].size)
         return replace(self, inputs=scaled, y=targets, penalty=None, held_out=None)
+
+    def batches(self, count: int, epochs: int, seed: int) -> Iterable[list[Batch]]:
+        """The last small deal is remembered, as most changes of settings leave it as it was."""
+        if count * epochs > 5000 or self.rows * epochs > 100_000:
+            return super().batches(count, epochs, seed)
+        key, dealt = self._dealt
+        if key != (count, epochs, seed):
+            self._dealt = (count, epochs, seed), (dealt := list(super().batches(count, epochs, seed)))
+        return dealt
 
     def row_gradients(self, params: Array) -> Array:
         if self.model.is_weighted_sum:
