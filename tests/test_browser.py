@@ -5,6 +5,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from conftest import has_nan
+from PIL import ImageColor
 from playwright.sync_api import expect
 
 from tools.server import wait_until_idle
@@ -158,43 +159,17 @@ def test_column_names_stay_text(visit):
     assert page.locator(".stMain img, .stMain a:not([href^='#']), .stMain em:text-is('e')").count() == 0
 
 
-def test_every_live_control_leaves_the_page_as_its_link_opens_it(visit):
-    """They redraw only parts of the page, so no other part may be left behind."""
-    page = visit("?data=Line")
-    page.get_by_text("More settings").click()
-    page.get_by_text("Why? Where this gradient").click()
-    wait_until_idle(page)
-    for label, value in [("Seed", "5"), ("Batch size", "7"), ("Epochs", "20000"), ("Epochs", "3"), ("Seed", "6")]:
-        field = page.get_by_role("spinbutton", name=label)
-        field.fill(value)
-        field.press("Enter")
-        page.wait_for_url(re.compile(f"{label.split()[0].lower()}={value}&"))
-        wait_until_idle(page)
-        fresh = visit("?" + urlsplit(page.url).query)
-        fresh.get_by_text("Why? Where this gradient").click()
-        fresh.locator(".st-key-why-sheet .sums").wait_for()
-        wait_until_idle(fresh)
-        texts = ".stMain :is(.stMarkdown, .stAlert, .stHeading, .formula, .status, .sums)"
-        expect(page.locator(texts)).to_have_text(fresh.locator(texts).all_text_contents())
-        fresh.goto("about:blank")
-
-
-SLOW_LINE = """const { addEventListener } = WebSocket.prototype;
-WebSocket.prototype.addEventListener = function (kind, hear) {
-  addEventListener.call(this, kind, kind === "message" ? (event) => setTimeout(hear, window.delay ?? 0, event) : hear);
-};"""
-
-
-@pytest.mark.parametrize("second", ["Surface in 3D", "Why? Where this gradient"])
-def test_a_second_action_before_the_first_is_answered_brings_no_old_setting_back(visit, second):
-    page = visit(script=SLOW_LINE)
-    page.evaluate("window.delay = 2500")
-    choose(page, "Data set", "Line")
-    page.wait_for_timeout(1000)
-    page.get_by_text(second).click()
-    assert setting(page, "data") == "Two fruits"
-    page.wait_for_selector(".st-key-chart-solid, .st-key-why-sheet")
-    wait_until_idle(page)
-    assert [setting(page, key) for key in ("data", "batch", "rate")] == ["Line", "10", "0.01"]
-    expect(page.get_by_role("spinbutton", name="Batch size")).to_have_value("10")
-    expect(page.locator(".status")).to_contain_text("Step 0 of 1,000")
+def test_a_sweep_colours_no_diverged_cell_as_good_and_its_signs_can_be_read(visit):
+    page = visit("sweep")
+    page.get_by_text("stability limit 0.99978").wait_for()
+    marks = """(all) => all.map((mark) => [mark.__data__.datum, mark.getAttribute("fill")])
+      .map(([cell, colour]) => [cell.sign, cell.left, cell.level, colour])"""
+    chart = page.locator("svg.marks").first
+    cells = chart.locator(".mark-rect.role-mark path:not([fill-opacity='0'])").evaluate_all(marks)
+    grounds = {(left, level): fill for _, left, level, fill in cells}  # the last is on top
+    signs = chart.locator(".mark-text.role-mark text").evaluate_all(marks)[:-1]
+    assert len(grounds) == 84 and {sign for sign, *_ in signs} == {"×", "!"}
+    for sign, left, level, ink in signs:
+        assert (grounds[left, level] == "#f3b7ad") == (sign == "×")
+        greys = [ImageColor.getcolor(colour, "L") for colour in (ink, grounds[left, level])]
+        assert abs(greys[0] - greys[1]) > 80

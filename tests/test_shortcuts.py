@@ -4,6 +4,7 @@ import json
 import pickle
 import threading
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from pytest import approx
 
 import gdcore
 from gdcore.analysis import evidence, together
+from gdcore.analysis.all_epochs import all_epochs
 from gdcore.analysis.sketch import landscape_of
 from gdcore.arrays import log_one_plus
 from gdcore.charts import shows
@@ -18,7 +20,8 @@ from gdcore.charts.animation import animate
 from gdcore.charts.look import Look
 from gdcore.charts.scene import plain
 from gdcore.charts.specs import blank, filled_in
-from gdcore.descent import record
+from gdcore.data.dataset import Dataset
+from gdcore.descent import batches, record
 from gdcore.fit import train
 from gdcore.models.fitting import FitSettings, objective_of
 from gdlab.lessons import built_in
@@ -107,6 +110,51 @@ def test_runs_made_together_keep_every_step_of_runs_made_alone(monkeypatch, unus
     by_seed = together.at_rates(objective_of(data, settings), settings, [0.01, 0.1], [4, 5, 6])
     for seed, runs in zip([4, 5, 6], by_seed, strict=True):
         assert runs[1].points == approx(train(data, replace(settings, rate=0.1, seed=seed)).points)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_epochs_run_at_once_are_those_of_a_plain_loop(seed):
+    random = np.random.default_rng(seed)
+    rows, columns, epochs = (int(random.integers(*ends)) for ends in ((12, 60), (1, 4), (1, 9)))
+    x = random.normal(random.uniform(0, 5), 1, (rows, columns)) * 10 ** random.uniform(-3, 3)
+    y, start = random.normal(size=rows) * 10 ** random.uniform(-6, 9), random.normal(size=columns + 1)
+    size, schedule = int(random.integers(1, rows // 2)), random.choice(["constant", "cosine"])
+    settings = FitSettings(rate=1, batch_size=size, epochs=epochs, start=tuple(start), schedule=schedule)
+    inputs = np.column_stack([np.ones(rows), x])
+    rates = np.array([0.01, 0.9]) / (inputs**2).sum(axis=1).max()
+    records = all_epochs(objective_of(Dataset.of(x, y), settings), settings, rates, [3, 8])
+    for (own_seed, both), (k, rate) in product(zip([3, 8], records, strict=True), enumerate(rates)):
+        shuffler, path, slopes, losses, count = np.random.RandomState(own_seed), [start], [], [], rows // size
+        for epoch in range(epochs):
+            order, fall = shuffler.permutation(rows), (1 + np.cos(np.pi * epoch / epochs)) / 2
+            for batch in np.split(order, np.arange(1, count) * rows // count):
+                slopes.append(2 * inputs[batch].T @ (inputs[batch] @ path[-1] - y[batch]) / len(batch))
+                path.append(path[-1] - rate * (fall if schedule == "cosine" else 1) * slopes[-1])
+            losses.append(np.mean((inputs @ path[-1] - y) ** 2))
+        run = both.column(k)
+        for ours, plain_way in ((run.points, path), (run.gradients, slopes), (run.epoch_loss, losses)):
+            assert (np.abs(ours - plain_way) <= 1e-9 * np.abs(plain_way).max(axis=0)).all()
+        assert run.steps.tolist() == list(range(len(path))) and run.epoch_end[-1] == len(slopes)
+
+
+def test_remembered_batches_belong_to_their_seed_size_and_epochs():
+    lesson = built_in()["Line"]
+    for change in ({}, {}, dict(seed=1), dict(seed=1, epochs=7), dict(seed=1, epochs=7, batch_size=30), {}):
+        settings = replace(lesson.defaults, **change)
+        assert lesson.train(settings).params == train(lesson.data, settings).params
+
+
+@pytest.mark.parametrize(("rows", "size"), [(20_000, 5000), (600, 200)])
+def test_batches_are_dealt_once_for_a_runs_frames_and_have_their_true_loss(monkeypatch, rows, size):
+    x = np.random.default_rng(0).normal(size=rows)
+    run = gdcore.fit(x, y := x > np.roll(x, 1), "sigmoid", learning_rate=0.5, batch_size=size, epochs=5)
+    scores = [(w * x[batch] - b, y[batch]) for (w, b), batch in zip(run.points, run.batches(), strict=False)]
+    deals, deal, landscape = [], batches.deal, landscape_of(run.objective)
+    monkeypatch.setattr(batches, "deal", lambda *given: deals.append(given) or deal(*given))
+    for times in (1, 2):  # the second time, the smaller run's sketches are remembered
+        frames = animate(run, landscape).frames
+        assert frames["batch_loss"][:-1] == approx([np.mean(np.logaddexp(0, z) - y * z) for z, y in scores], rel=1e-6)
+        assert len(deals) == times and (frames["size"][:-1] == size).all()
 
 
 def test_a_landscape_keeps_no_large_batches():

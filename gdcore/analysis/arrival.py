@@ -16,15 +16,15 @@ def arrival(record: Record, good_enough: float) -> int | None:
         return next((int(step) for step, loss in zip(record.steps, losses, strict=True) if loss <= good_enough), None)
 
     bend = None if theory.is_convex else MOST_CONCAVE * objective.hessian(np.zeros_like(record.end))
-    points, steps = record.points, record.steps
-    while len(points):
-        loss = objective.loss(points[0])
+    points, steps = record.points.T.copy(), record.steps  # as columns, which NumPy is quicker with
+    while len(steps):
+        loss = objective.loss(point := points[:, 0].copy())
         if loss <= good_enough:
             return int(steps[0])
-        moves = points[1:] - points[0]
-        at_least = loss + moves @ objective.gradient(points[0])
+        moves = points[:, 1:] - point[:, None]
+        at_least = loss + objective.gradient(point) @ moves
         if bend is not None:
-            at_least -= np.vecdot(moves @ bend, moves) / 2
+            at_least -= (bend @ moves * moves).sum(axis=0) / 2
         possible = 1 + np.flatnonzero(~(at_least > good_enough + 1e-9 * loss))
-        points, steps = points.take(possible, 0), steps[possible]
+        points, steps = points.take(possible, 1), steps[possible]
     return None

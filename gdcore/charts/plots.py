@@ -1,109 +1,25 @@
-"""Charts that do not move: sweeps, residuals, and results on photos."""
+"""Charts that do not move: gradient noise, residuals, and results on photos."""
 
 from collections import Counter
-from dataclasses import asdict
 from typing import Any
 
 import altair as alt
 import numpy as np
 
-from gdcore.analysis.sweep import Cell, best_cell
-from gdcore.analysis.wording import batch_sizes_in_use, number
 from gdcore.arrays import Array
-from gdcore.charts.colours import BALL, BATCH, BEST, INK, MODEL, MUTED, SURFACE
+from gdcore.charts.colours import BALL, BATCH, BEST, INK, MODEL, MUTED
 from gdcore.charts.marks import date_label, number_label
 from gdcore.charts.scene import drawn_rows
 from gdcore.data.dataset import Dataset
 from gdcore.photos.classes import OTHER_THINGS
 from gdcore.run import Fit
 
-MEASURES = {"loss": "Final loss", "steps": "Steps to the bottom"}
-LEVELS = {"batch_size": "batch size", "momentum": "momentum"}
 PLAIN = alt.Axis(labelExpr=f"datum.label ? {number_label('datum.value', 10)} : ''", tickCount=5)
 BELOW = alt.Legend(title=None, orient="bottom", offset=4)
 
 
 def _table(records: list[dict[str, Any]], title: str, description: str, height: int) -> alt.Chart:
     return alt.Chart({"values": records}, title=title, description=description, height=height)
-
-
-def cell_facts(cell: Cell, of: str, rows: int) -> dict[str, str]:
-    return {
-        "rate": number(cell.rate),
-        LEVELS[of]: batch_sizes_in_use(rows, int(cell.level)) if of == "batch_size" else number(cell.level),
-        "final loss": "diverged" if cell.loss is None else number(cell.loss),
-        "steps to the bottom": "never there" if cell.steps is None else f"{cell.steps:,}",
-    } | ({"seeds that diverged": str(cell.diverged)} if rows > 1 else {})
-
-
-def sweep_chart(cells: list[Cell], measure: str, limit: float | None, of: str, rows: int) -> alt.LayerChart:
-    """Rates against another setting. Cells are selectable, as "cell" by a mouse and as "tapped" by a finger."""
-    rates = sorted({cell.rate for cell in cells})
-    middles = np.sqrt(np.multiply(rates[1:], rates[:-1])).tolist()
-    edges = [rates[0] / 1.5, *middles, rates[-1] * 1.5]
-    records: list[dict[str, Any]] = []
-    best, losses = best_cell(cells), [cell.loss for cell in cells if cell.loss is not None] or [1]
-    shift = 0.0  # colours are equal ratios apart, so losses that reach zero are counted from just below the lowest
-    if measure == "loss" and min(losses) < 1e-6 * max(losses, key=abs):
-        shift = min(losses) - 1e-6 * (np.ptp(losses) or 1)
-    for cell in cells:
-        value, k = getattr(cell, measure), rates.index(cell.rate)
-        sign = "×" if cell.loss is None else "·" if value is None else "!" if cell.diverged else ""
-        records.append(asdict(cell) | {"left": edges[k], "right": edges[k + 1], "sign": sign})
-        records[-1] |= {f"{name} ": text for name, text in cell_facts(cell, of, rows).items()}
-        records[-1]["value"] = None if value is None else max(value - shift, 1e-30 if measure == "loss" else 1)
-        records[-1]["is_best"] = cell is best
-    values = [record["value"] for record in records if record["value"]] or [1]
-    domain = [min(values), max(float(np.quantile(values, 0.9)), 1.01 * min(values))]
-
-    table = alt.Chart()
-    across = alt.Scale(type="log", domain=[edges[0], edges[-1]], nice=False)
-    axis = alt.Axis(
-        values=[rate for rate in rates if f"{rate:e}"[0] == "1"], labelExpr=number_label("datum.value"), grid=False
-    )
-    down = alt.Y("level:O", title=LEVELS[of], sort="descending")
-    colours = alt.Scale(type="log", domain=domain, range=list(SURFACE), clamp=True, nice=False)
-    guide = alt.Legend(
-        title=f"{measure} (paler is better)",
-        orient="bottom",
-        labelExpr=number_label(f"(datum.value + {shift})", 3),
-        values=domain,
-    )
-    tips = [alt.Tooltip(f"{name} :N", title=name) for name in cell_facts(cells[0], of, rows)]
-    on_dark = f"isValid(datum.value) && datum.value > {domain[0] ** 0.4 * domain[1] ** 0.6}"
-    ink = alt.ExprRef(f"{on_dark} ? 'white' : '{INK}'")
-    picks = [
-        alt.selection_point(
-            name, fields=["rate", "level"], on=f"pointerup[event.pointerType {sign} 'mouse']", toggle=False
-        )
-        for name, sign in (("cell", "=="), ("tapped", "!="))
-    ]
-    squares = table.encode(
-        x=alt.X("left:Q", title="learning rate (log scale)", scale=across, axis=axis), x2=alt.X2("right:Q"), y=down
-    )
-    layers = [
-        squares.mark_rect(stroke="white", color=alt.ExprRef("datum.sign == '×' ? '#f3b7ad' : '#b9bdc4'"), aria=False),
-        squares.transform_filter("isValid(datum.value)")
-        .mark_rect(stroke="white", aria=False)
-        .encode(color=alt.Color("value:Q", scale=colours, legend=guide)),
-        table.mark_text(color=ink, fontSize=15, fontWeight="bold", dx=-5, aria=False).encode(
-            x=alt.X("rate:Q"), y=down, text=alt.Text("sign:N")
-        ),
-        squares.transform_filter("datum.is_best").mark_rect(fillOpacity=0, stroke=BEST, strokeWidth=5, aria=False),
-        squares.mark_rect(fillOpacity=0, cursor="pointer").encode(tooltip=tips).add_params(*picks),
-    ]
-    if limit:
-        line = alt.Chart({"values": [{"rate": limit, "text": f"stability limit {number(limit, 5)}"}]}).encode(
-            x=alt.X("rate:Q")
-        )
-        layers += [
-            line.mark_rule(color=BALL, strokeWidth=2, strokeDash=[6, 3]),
-            line.mark_text(color=BALL, y=-9, fontWeight="bold", align="right", dx=20).encode(alt.Text("text:N")),
-        ]
-    about = f"One cell for each learning rate and {LEVELS[of]}."
-    chart = alt.LayerChart(layer=layers, title=MEASURES[measure], description=about, height=480)
-    chart.data = {"values": records}  # last, as Altair would copy them with every layer
-    return chart
 
 
 def noise_chart(noise: dict[int, tuple[float, float]]) -> alt.LayerChart:

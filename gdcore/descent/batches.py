@@ -40,6 +40,13 @@ def deal_together(rows: int, counts: Iterable[int], seeds: Sequence[int]) -> Ite
         yield [order[many * share.start : many * share.stop] for share in _shares(rows, count)]
 
 
+def deal_at_once(rows: int, count: int, seeds: Sequence[int], epochs: int) -> list[Batch]:
+    """The same again, as the batches of one epoch: each is rows x seeds x epochs."""
+    orders = [[random.permutation(rows) for _ in range(epochs)] for random in map(np.random.RandomState, seeds)]
+    by_row = np.moveaxis(np.array(orders), -1, 0)
+    return [by_row[share] for share in _shares(rows, count)]
+
+
 @lru_cache(maxsize=8)
 def _shares(rows: int, count: int) -> list[slice]:
     return [slice(k * rows // count, (k + 1) * rows // count) for k in range(count)]

@@ -8,7 +8,8 @@ import streamlit as st
 
 from gdcore.analysis.sweep import SEEDS, Cell, batch_sizes, gradient_noise
 from gdcore.analysis.wording import counted
-from gdcore.charts.plots import LEVELS, MEASURES, cell_facts, noise_chart, sweep_chart
+from gdcore.charts.plots import noise_chart
+from gdcore.charts.sweep import LEVELS, MEASURES, cell_facts, sweep_spec
 from gdlab.lessons import Lesson
 from gdlab.state.address import Reader, one_of
 from gdlab.state.visit import visit
@@ -16,7 +17,7 @@ from gdlab.subjects import Subject, write_settings
 from gdlab.sweeping import describe, shared_by_all, swept
 from gdlab.views import sidebar
 from gdlab.views.controls import bound, rate_text
-from gdlab.views.layout import slow_work
+from gdlab.views.layout import let_the_browser_paint, slow_work
 from gdlab.views.shell import open_page
 
 MAX_ROWS = 20_000
@@ -32,13 +33,9 @@ def show_map(subject: Subject, settings: Any, of: str, cells: list[Cell], measur
     theory, stability = subject.objective(settings).theory, settings.chosen_optimizer().stability
     has_limit = of == "batch_size" and theory and theory.is_bowl and stability and not settings.schedule
     limit = theory.stable_rate(stability) if theory and has_limit else None
-    spec = visit().remember(
-        "sweep chart",
-        (subject, settings, of, measure),
-        lambda: sweep_chart(cells, measure, limit, of, subject.rows).to_dict(validate=False),
-        subject.is_built_in,
-    )
+    spec = sweep_spec(cells, measure, limit, of, subject.rows)
     picked = st.vega_lite_chart(spec=spec, width="stretch", on_select="rerun")["selection"]
+    visit().remember("new map", (subject, settings, of), let_the_browser_paint)
     by_place = {(cell.rate, cell.level): cell for cell in cells}
     for place in picked.get("cell") or []:
         open_run(by_place[place["rate"], place["level"]])
@@ -88,14 +85,7 @@ def main() -> None:
         )
         return
     settings, most = shared_by_all(subject, chosen, of)
-    with slow_work("Making the runs"):
-        used, cells = visit().remember(
-            "sweep", (subject, settings, of), lambda: swept(subject, settings, of), subject.is_built_in
-        )
-
-    measures = list(MEASURES) if any(cell.steps is not None for cell in cells) else ["loss"]
-    measure = Reader(visit().address).get("colour", one_of(measures), "loss")
-    with st.container(horizontal=True, gap="large"):
+    with (choices := st.container(horizontal=True, gap="medium")):  # the browser draws this while the runs are made
         if subject.rows > 1:
             st.radio(
                 "Rate against",
@@ -104,7 +94,14 @@ def main() -> None:
                 horizontal=True,
                 **bound("against", against),
             )
-        st.radio("Colour by", measures, format_func=MEASURES.__getitem__, horizontal=True, **bound("colour", measure))
+    with slow_work("Making the runs"):
+        used, cells = visit().remember(
+            "sweep", (subject, settings, of), lambda: swept(subject, settings, of), subject.is_built_in
+        )
+
+    measures = list(MEASURES) if any(cell.steps is not None for cell in cells) else ["loss"]
+    measure = Reader(visit().address).get("colour", one_of(measures), "loss")
+    choices.radio("Colour by", measures, format_func=MEASURES.__getitem__, horizontal=True, **bound("colour", measure))
     show_map(subject, used, of, cells, measure)
 
     unit = "epoch" if subject.rows > 1 else "step"

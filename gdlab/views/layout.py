@@ -1,11 +1,13 @@
 """Parts that many pages are laid out with."""
 
+import time
 from contextlib import nullcontext
 from typing import Any
 
 import streamlit as st
 
 from gdcore.charts.specs import Spec, in_large_type
+from gdlab.server.turns import TURNS
 from gdlab.state.visit import visit
 
 
@@ -13,6 +15,12 @@ def slow_work(doing: str, is_slow: bool = True) -> Any:
     """A spinner that shows after half a second, in a place that is there either way."""
     place = st.empty()
     return place.spinner(f"{doing}…", show_time=True) if is_slow else nullcontext()
+
+
+def let_the_browser_paint(seconds: float = 0.15) -> None:
+    """A browser builds all that it has been sent before it paints any of it, so a pause shows what is above sooner."""
+    TURNS.give_way()
+    time.sleep(seconds)
 
 
 def side_by_side(specs: dict[str, Spec], *names: str, tall: bool = False) -> None:

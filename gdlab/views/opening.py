@@ -1,6 +1,5 @@
 """A visitor's first sight of the front page. A browser builds the controls slowly, so they follow the charts."""
 
-import time
 from html import escape
 from typing import NoReturn
 
@@ -8,10 +7,10 @@ import streamlit as st
 
 from gdlab import subjects
 from gdlab.landscapes import FORMULA
-from gdlab.server.turns import TURNS
 from gdlab.state.address import Reader
 from gdlab.state.visit import visit
 from gdlab.views import guide, playback
+from gdlab.views.layout import let_the_browser_paint
 from gdlab.views.live import Live
 from gdlab.views.playback import Playback
 
@@ -36,6 +35,5 @@ def show(title: str) -> NoReturn:
         playback.show_top(played, live)
     live.draw(played)
 
-    TURNS.give_way()
-    time.sleep(LONGEST_WAIT)  # the browser's word starts the next run, and ends this one
+    let_the_browser_paint(LONGEST_WAIT)  # its word that it has done so starts the next run, and ends this one
     st.rerun()

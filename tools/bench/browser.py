@@ -12,12 +12,12 @@ import psutil
 from playwright.sync_api import Page
 
 from tools import server
-from tools.bench import compare, inputs, medians, report
+from tools.bench import compare, inputs, report
 from tools.bench.release import serve_release
 
 BARE = Path(__file__).with_name("bare_app.py")
 BALL = ".st-key-chart-surface .mark-symbol.role-mark path[fill='#e0402a']"
-
+SLIDER = ".stSidebar .stSlider"
 RED = ".role-mark path[fill='#e0402a']"
 PLAYED = {  # a link, and a mark that moves in every frame
     "line lesson": ("?data=Line", BALL),
@@ -74,7 +74,7 @@ def timed(page: Page, action: Callable[[], object], until: str) -> str:
 
 def slider_to_paint(page: Page, url: str) -> float:
     page.goto(f"{url}/?data=Line")
-    page.wait_for_selector(BALL)
+    page.wait_for_selector(SLIDER)
     times = []
     for _ in range(12):
         page.wait_for_timeout(1200)
@@ -145,16 +145,19 @@ def spiral_to_paint(page: Page, url: str) -> float:
 
 
 def against_others(new_page: Callable[[], Page], url: str) -> None:
-    def first_paint(address: str, until: str) -> None:
+    def first_paint(address: str, until: str) -> float:
         page = new_page()
+        page.wait_for_timeout(300)  # for the last page to be cleared away
+        begun = time.perf_counter()
         page.goto(address, wait_until="commit")
         wait_for(page, until)
+        return time.perf_counter() - begun
 
     def open_sweep(address: str, seed: int) -> float:
         page = new_page()
         page.goto(f"{address}/?data=Line&seed={seed}")
-        page.wait_for_selector(BALL)
-        page.wait_for_timeout(1000)
+        page.wait_for_selector(SLIDER)
+        page.wait_for_timeout(1500)
         link = page.get_by_role("link", name="Sweep").element_handle()
         begun = time.perf_counter()
         link.evaluate("(link) => link.click()")
@@ -162,15 +165,17 @@ def against_others(new_page: Callable[[], Page], url: str) -> None:
         return time.perf_counter() - begun
 
     with server.serve(server.streamlit_run(BARE)) as (bare, _), serve_release() as (release, _):
-        pages = (url, BALL), (bare, ".mark-symbol path"), (release, BALL)
-        ours, least, before = medians(*(partial(first_paint, *page) for page in pages))
+        pages = (url, BALL), (bare, ".mark-symbol path"), (release, BALL), (url, SLIDER), (release, SLIDER)
+        turns = [[first_paint(*page) for page in pages] for _ in range(16)]
+        ours, least, before, *controls = np.median(turns[1:], axis=0).tolist()
         times = f"{ours:.2f} s against {least:.2f} s: {ours / least:.2f}× (at most 1.3×)"
         report("first paint; a bare page with one chart", times)
         compare("first paint; release 0.1.0", (ours, before))
+        compare("until the sliders are there too; the same", controls)
         both = url, release
         turns = [[slider_to_paint(new_page(), address) for address in both] for _ in range(2)]
         compare("slider to painted chart; release 0.1.0", np.mean(turns, axis=0).tolist())
-        for what, seeds in (("with new settings", range(1, 6)), ("that another visitor has opened", [1] * 5)):
+        for what, seeds in (("with new settings", range(1, 16)), ("that another visitor has opened", [15] * 15)):
             turns = [[open_sweep(address, seed) for address in both] for seed in seeds]
             compare(f"opening the line's sweep {what}; the same", np.median(turns, axis=0).tolist(), target=2)
         for what in ("line lesson", "1,219 fruits"):

@@ -21,6 +21,7 @@ from tools.bench.release import serve_release
 Served = tuple[str, int]  # an address and a process id
 NEW_SEEDS = "&seed=0"  # a visitor with this link takes a new seed each time, in place of moving a slider
 FIRST_DATA_SETS = ("Two fruits", "Line", "Red apples and bananas", "All apples and bananas", "Line in awkward units")
+CHANGES = 120
 HEAVIEST = "data=All+apples+and+bananas&loss=squared&optimizer=adam&batch=5&epochs=20000"
 
 
@@ -102,14 +103,14 @@ async def changes(*pages: tuple[Served, str, str]) -> tuple[list[float], list[fl
     seconds, sizes = [0.0] * len(pages), [0.0] * len(pages)
     async with AsyncExitStack() as stack:
         visitors = [await stack.enter_async_context(visiting(url, query, page)) for (url, _), query, page in pages]
-        for turn in range(-5, 40):
+        for turn in range(-5, CHANGES):
             for k, (((_, process), _, _), visitor) in enumerate(zip(pages, visitors, strict=True)):
                 before = sum(psutil.Process(process).cpu_times()[:2])
                 await visitor.move_slider()
                 if visitor.errors:
                     raise RuntimeError(f"An error on the page {visitor.query}")
-                seconds[k] += (turn >= 0) * (sum(psutil.Process(process).cpu_times()[:2]) - before) / 40
-                sizes[k] += (turn >= 0) * visitor.received / 40
+                seconds[k] += (turn >= 0) * (sum(psutil.Process(process).cpu_times()[:2]) - before) / CHANGES
+                sizes[k] += (turn >= 0) * visitor.received / CHANGES
     return seconds, sizes
 
 

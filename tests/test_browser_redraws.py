@@ -1,0 +1,124 @@
+"""A page that is sent in parts, or over a slow line, ends as it would have if sent whole and at once."""
+
+import re
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+from test_browser import BALL, centre, choose, setting
+
+from tools.server import wait_until_idle
+
+# After its first, the browser's requests wait until the test lets them go.
+HELD_BACK = """const { send } = WebSocket.prototype, held = new Promise((done) => (window.letGo = done));
+let sent = 0;
+WebSocket.prototype.send = function (data) {
+  sent++ ? held.then(() => send.call(this, data)) : send.call(this, data);
+};"""
+TOP = "h1, .st-key-intro p, .st-key-player, .st-key-chart-fit svg.marks, .st-key-chart-surface svg.marks"
+
+
+@pytest.mark.parametrize("width", [1440, 390])
+def test_the_first_charts_come_alone_and_neither_move_nor_stop_when_the_rest_arrives(visit, browser, address, width):
+    visit("?data=Line")
+    with browser.new_page(viewport={"width": width, "height": 900}) as page:
+        page.add_init_script(HELD_BACK)
+        page.goto(f"{address}/?data=Line&b0=0.25", wait_until="commit")
+        page.wait_for_function("(ball) => document.querySelector(ball)", arg=BALL)
+        places = "(all) => all.map((one) => (one.wasHere = true) && one.getBoundingClientRect().y)"
+        assert page.locator(".stSlider").count() == 0 and len(before := page.locator(TOP).evaluate_all(places)) == 5
+        expect(page.locator(".status")).to_contain_text("b0 = 0.25")
+        page.get_by_role("button", name="Play").click()
+        page.evaluate("letGo()")
+        page.wait_for_selector(".st-key-chart-loss svg.marks")
+        assert page.locator(TOP).evaluate_all("(all) => all.slice(2).every((one) => one.wasHere)")
+        assert page.locator(TOP).evaluate_all(places) == pytest.approx(before, abs=1)
+        expect(page.get_by_role("button", name="Pause")).to_be_visible()
+        assert setting(page, "b0") == "0.25"
+
+
+def test_a_browser_that_never_paints_still_gets_the_whole_page(visit):
+    page = visit(script=HELD_BACK)
+    expect(page.get_by_role("slider", name="Start w")).to_be_visible()
+    expect(page.get_by_role("link", name="Sweep")).to_be_visible()
+
+
+def test_the_controls_follow_a_dropped_ball_and_too_large_a_batch_and_a_slider_can_go_back(visit):
+    page = visit()
+    slider, status = page.get_by_role("slider", name="Start w"), page.locator(".status")
+    for key, shown in (("ArrowRight", "w = 10.1"), ("ArrowLeft", "w = 10b")):
+        slider.press(key)
+        expect(status).to_contain_text(shown)
+    page.mouse.move(*(place := centre(page, BALL)))
+    page.mouse.down()
+    page.mouse.move(place[0] + 60, place[1], steps=3)
+    page.mouse.up()
+    page.wait_for_url(re.compile(r"&w=1[2-9]"))
+    expect(page.locator(".stSlider", has_text="Start w")).to_contain_text(setting(page, "w"))
+    (batch := page.get_by_role("spinbutton", name="Batch size")).fill("500")
+    batch.press("Enter")
+    expect(batch).to_have_value("2")
+
+    slider.press("ArrowRight")
+    wait_until_idle(page)
+    page.get_by_text("Hand it in").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Every step (CSV)").click()
+    first_row = download.value.path().read_text().splitlines()[1].split(",")
+    assert float(first_row[3]) == float(setting(page, "w"))
+
+
+def test_every_live_control_leaves_the_page_as_its_link_opens_it(visit):
+    """They redraw only parts of the page, so no other part may be left behind."""
+    page = visit("?data=Line")
+    page.get_by_text("More settings").click()
+    page.get_by_text("Why? Where this gradient").click()
+    wait_until_idle(page)
+    for label, value in [("Seed", "5"), ("Batch size", "7"), ("Epochs", "20000"), ("Epochs", "3"), ("Seed", "6")]:
+        field = page.get_by_role("spinbutton", name=label)
+        field.fill(value)
+        field.press("Enter")
+        page.wait_for_url(re.compile(f"{label.split()[0].lower()}={value}&"))
+        wait_until_idle(page)
+        fresh = visit("?" + urlsplit(page.url).query)
+        fresh.get_by_text("Why? Where this gradient").click()
+        fresh.locator(".st-key-why-sheet .sums").wait_for()
+        wait_until_idle(fresh)
+        texts = ".stMain :is(.stMarkdown, .stAlert, .stHeading, .formula, .status, .sums)"
+        expect(page.locator(texts)).to_have_text(fresh.locator(texts).all_text_contents())
+        fresh.goto("about:blank")
+
+
+SLOW_LINE = """const { addEventListener } = WebSocket.prototype;
+WebSocket.prototype.addEventListener = function (kind, hear) {
+  addEventListener.call(this, kind, kind === "message" ? (event) => setTimeout(hear, window.delay ?? 0, event) : hear);
+};"""
+
+
+@pytest.mark.parametrize("second", ["Surface in 3D", "Why? Where this gradient"])
+def test_a_second_action_before_the_first_is_answered_brings_no_old_setting_back(visit, second):
+    page = visit(script=SLOW_LINE)
+    page.evaluate("window.delay = 2500")
+    choose(page, "Data set", "Line")
+    page.wait_for_timeout(1000)
+    page.get_by_text(second).click()
+    assert setting(page, "data") == "Two fruits"
+    page.wait_for_selector(".st-key-chart-solid, .st-key-why-sheet")
+    wait_until_idle(page)
+    assert [setting(page, key) for key in ("data", "batch", "rate")] == ["Line", "10", "0.01"]
+    expect(page.get_by_role("spinbutton", name="Batch size")).to_have_value("10")
+    expect(page.locator(".status")).to_contain_text("Step 0 of 1,000")
+
+
+def test_a_request_with_an_old_address_and_no_old_control_is_not_taken_for_back(visit):
+    page = visit("?data=Line", script=SLOW_LINE)
+    page.evaluate("window.delay = 2500")
+    page.get_by_role("slider", name="Start b0").press("ArrowRight")
+    page.wait_for_timeout(1000)
+    page.get_by_text("Why? Where this gradient").click()
+    page.wait_for_selector(".st-key-why-sheet")
+    wait_until_idle(page)
+    assert setting(page, "b0") == "-0.49"
+    page.evaluate("window.delay = 0")
+    page.go_back()
+    expect(page.locator(".status")).to_contain_text("b0 = −0.5b1")
