@@ -11,7 +11,6 @@ from gdlab.state import address, terrain_address
 from gdlab.state.address import Address, Reader, one_of
 
 Subject = Lesson | Terrain
-OFTEN_CHANGED = ("start", "rate", "batch_size", "epochs", "seed")
 
 
 def names() -> list[str]:

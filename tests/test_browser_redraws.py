@@ -74,11 +74,22 @@ def test_every_live_control_leaves_the_page_as_its_link_opens_it(visit):
     page.get_by_text("More settings").click()
     page.get_by_text("Why? Where this gradient").click()
     wait_until_idle(page)
-    for label, value in [("Seed", "5"), ("Batch size", "7"), ("Epochs", "20000"), ("Epochs", "3"), ("Seed", "6")]:
-        field = page.get_by_role("spinbutton", name=label)
-        field.fill(value)
-        field.press("Enter")
-        page.wait_for_url(re.compile(f"{label.split()[0].lower()}={value}&"))
+    numbers = [("Seed", "5"), ("Batch size", "7"), ("Epochs", "20000"), ("Epochs", "3"), ("Seed", "6")]
+    choices = [("Optimizer", "Momentum"), ("Schedule", "Cosine"), ("Optimizer", "SGD")]
+    for label, value in (
+        numbers + choices + [("Automatic rate", "auto"), ("Learning rate", ""), ("Standardise x", "on")]
+    ):
+        before = page.url
+        if (label, value) in numbers:
+            page.get_by_role("spinbutton", name=label).fill(value)
+            page.keyboard.press("Enter")
+        elif (label, value) in choices:
+            choose(page, label, value)
+        elif value:
+            page.get_by_text(label, exact=True).click()
+        else:
+            page.get_by_role("slider", name=label).press("ArrowLeft")
+        expect(page).not_to_have_url(before)
         wait_until_idle(page)
         fresh = visit("?" + urlsplit(page.url).query)
         fresh.get_by_text("Why? Where this gradient").click()
@@ -86,6 +97,11 @@ def test_every_live_control_leaves_the_page_as_its_link_opens_it(visit):
         wait_until_idle(fresh)
         texts = ".stMain :is(.stMarkdown, .stAlert, .stHeading, .formula, .status, .sums)"
         expect(page.locator(texts)).to_have_text(fresh.locator(texts).all_text_contents())
+        for controls in (".stSidebar label", ".stSidebar .stMarkdown", "[data-testid=stSliderThumbValue]"):
+            expect(page.locator(controls)).to_have_text(fresh.locator(controls).all_text_contents())
+        states = "(all) => all.map((one) => [one.type == 'range' || one.value, one.checked, one.disabled])"
+        here, there = (one.locator(".stSidebar input").evaluate_all(states) for one in (page, fresh))
+        assert here == there and f"={value.lower()}" in page.url
         fresh.goto("about:blank")
 
 

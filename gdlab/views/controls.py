@@ -25,13 +25,19 @@ from gdlab.views.text import literal
 Change = Callable[[str], object]
 
 
-def bound(key: str, value: object, resets: tuple[str, ...] = (), text: Callable[[Any], object] = lambda v: v) -> Any:
+def bound(
+    key: str,
+    value: object,
+    resets: tuple[str, ...] = (),
+    text: Callable[[Any], object] = lambda v: v,
+    alone: bool = False,
+) -> Any:
     """Keyword arguments that tie a widget to a key of the address."""
-    return shown(key, value, lambda new: visit().change(key, text(new), resets))
+    return shown(key, value, lambda new: visit().change(key, text(new), resets), alone)
 
 
-def shown(key: str, value: object, on_change: Callable[[Any], object]) -> Any:
-    """Keyword arguments that make a widget show `value`, and report a new one.
+def shown(key: str, value: object, on_change: Callable[[Any], object], alone: bool = False) -> Any:
+    """Keyword arguments that make a widget show `value`, and report a new one. If `alone`, that alters no control.
 
     A browser sends all its widgets' values with each request, even before it has heard that one was changed here.
     So such a widget is replaced by another, and a value that is only repeated is no change.
@@ -42,7 +48,7 @@ def shown(key: str, value: object, on_change: Callable[[Any], object]) -> Any:
         replaced[key] += 1
     name = f"{key} {replaced[key]}"
     state[name] = value  # even if unchanged: a new page or new limits would show the widget's default
-    redraw = live.redrawing(controls_too=key == "batch")  # that one has a caption, and stops at the number of rows
+    redraw = live.redrawing(controls_too=not alone)
 
     def changed() -> None:
         nonlocal value
@@ -59,7 +65,7 @@ def rate(value: float, stable: float, is_automatic: bool = False) -> None:
         rate_options(value, stable),
         format_func=lambda option: "automatic" if option == value and is_automatic else rate_text(option),
         help="How long each step is, on a log scale. Too small crawls; too large overshoots.",
-        **bound("rate", value),
+        **bound("rate", value, alone=not is_automatic),
     )
 
 
@@ -73,7 +79,7 @@ def batch_size(value: int, rows: int) -> None:
 
 def epochs(value: int, label: str = "Epochs") -> None:
     about = "How many times descent passes through all the rows." if label == "Epochs" else None
-    st.number_input(label, 1, int(EPOCHS.high), help=about, **bound("epochs", value))
+    st.number_input(label, 1, int(EPOCHS.high), help=about, **bound("epochs", value, alone=True))
 
 
 def loss(model: Model, value: str | None) -> None:
@@ -146,7 +152,7 @@ def three_d() -> None:
 
 def seed(value: int, about: str) -> None:
     st.number_input(
-        "Seed", 0, int(SEED.high), help=f"{about} The same seed gives the same run.", **bound("seed", value)
+        "Seed", 0, int(SEED.high), help=f"{about} The same seed gives the same run.", **bound("seed", value, alone=True)
     )
 
 

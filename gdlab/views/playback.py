@@ -18,7 +18,7 @@ from gdcore.run import Fit, Run
 from gdlab.lessons import Lesson
 from gdlab.state.address import PAGE_KEYS, Reader
 from gdlab.state.visit import visit
-from gdlab.subjects import OFTEN_CHANGED, Subject, read_settings, start_keys, within_budget, write_settings
+from gdlab.subjects import Subject, read_settings, start_keys, within_budget, write_settings
 from gdlab.views import controls, player
 from gdlab.views.guide import caption, show_why
 from gdlab.views.layout import side_by_side, slow_work
@@ -56,8 +56,7 @@ def after_a_change(before: Playback) -> Playback | None:
     """The run that the address now holds, if the parts of the page that are not live still suit it."""
     subject, read = before.subject, Reader(visit().address)
     settings = read_settings(read, subject)
-    as_before = replace(settings, **{name: getattr(before.asked, name) for name in OFTEN_CHANGED})
-    if read.notes or visit().has_notes or as_before != before.asked or bool(settings.rate) != bool(before.asked.rate):
+    if read.notes or visit().has_notes:
         return None
     visit().publish(write_settings(subject, settings) | {k: text for k, text in read.address.items() if k in PAGE_KEYS})
     played = playback_of(subject, settings)

@@ -75,7 +75,7 @@ def choose_lesson(usual: str = FRUITS) -> Subject:
 def choose_settings(
     subject: Subject, without: tuple[str, ...] = (), extras: Extras | None = None, live: Live[Any] | None = None
 ) -> Any:
-    """`without` names the controls that a page sets in its own way. Those of `subjects.OFTEN_CHANGED` can be `live`."""
+    """`without` names the controls that a page sets in its own way."""
 
     def main_controls(now: Any) -> None:
         if isinstance(subject, Lesson):
@@ -84,10 +84,14 @@ def choose_settings(
         else:
             terrain_views.main_controls(subject, now, without)
 
-    def seed(now: Any) -> None:
+    def rare_controls(now: Any) -> None:
+        if isinstance(subject, Lesson):
+            _rare(subject, now, without)
+        else:
+            terrain_views.rare_controls(now, without)
         controls.seed(now.seed, "Decides the shuffling into batches." if subject.rows > 1 else "Decides the noise.")
 
-    def often_changed(draw: Callable[[Any], None]) -> None:
+    def place(draw: Callable[[Any], None]) -> None:
         if live:
             live.add(lambda played: draw(played.asked), among=CONTROLS)
         else:
@@ -101,13 +105,9 @@ def choose_settings(
     show_notes(read)
 
     with st.sidebar:
-        often_changed(main_controls)
+        place(main_controls)
         with st.expander("More settings", expanded=subject.name == OWN_TABLE):
-            if isinstance(subject, Lesson):
-                _rare(subject, settings, without)
-            else:
-                terrain_views.rare_controls(settings, without)
-            often_changed(seed)
+            place(rare_controls)
         if "view" not in without and len(settings.start) == 2:
             controls.three_d()
         fresh = {"data": subject.name, **subject.source}
@@ -131,7 +131,7 @@ def _start(lesson: Lesson, settings: FitSettings) -> None:
             f"Start {name}",
             help=f"A parameter of the curve: it sets {role}. Descent begins from this value.",
             **slider_range(value, *ends),
-            **bound(name, value),
+            **bound(name, value, alone=True),
         )
 
 

@@ -54,7 +54,8 @@ def main_controls(terrain: Terrain, settings: Settings, without: tuple[str, ...]
     for name, key, value, ends in zip(
         terrain.formula.names, start_keys(terrain), settings.start or (), terrain.home, strict=True
     ):
-        st.slider(f"Start {name}", help="Descent begins from here.", **slider_range(value, *ends), **bound(key, value))
+        widget = slider_range(value, *ends) | bound(key, value, alone=True)
+        st.slider(f"Start {name}", help="Descent begins from here.", **widget)
     if "optimizer" not in without:
         controls.optimizer(str(settings.optimizer), resets=("rate",))
     if "rate" not in without:

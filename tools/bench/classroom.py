@@ -6,6 +6,7 @@ import time
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager
+from itertools import cycle
 
 import numpy as np
 import psutil
@@ -20,6 +21,7 @@ from tools.bench.release import serve_release
 
 Served = tuple[str, int]  # an address and a process id
 NEW_SEEDS = "&seed=0"  # a visitor with this link takes a new seed each time, in place of moving a slider
+NEW_OPTIMIZERS = "&optimizer=sgd"  # and with this, another optimizer as well as moving the slider
 FIRST_DATA_SETS = ("Two fruits", "Line", "Red apples and bananas", "All apples and bananas", "Line in awkward units")
 CHANGES = 120
 HEAVIEST = "data=All+apples+and+bananas&loss=squared&optimizer=adam&batch=5&epochs=20000"
@@ -31,7 +33,9 @@ class Visitor:
         self.low = self.high = 0.0
         self.page, self.fragment, self.received = page, "", 0
         self.takes_seeds = query.endswith(NEW_SEEDS)
-        self.seed = self.seed_fragment = ""
+        self.takes_optimizers = query.endswith(NEW_OPTIMIZERS)
+        self.seed = self.seed_fragment = self.optimizer = ""
+        self.optimizers = cycle(("Momentum", "Adam", "SGD"))
         self.kept: dict[str, str] = {}  # as a browser keeps the large messages of the last run, by their fragment
 
     async def move_slider(self) -> float:
@@ -46,6 +50,8 @@ class Visitor:
             request.rerun_script.fragment_id = self.fragment
             value = self.low + random.random() * (self.high - self.low)
             request.rerun_script.widget_states.widgets.add(id=self.slider).double_array_value.data.append(value)
+            if self.takes_optimizers:
+                request.rerun_script.widget_states.widgets.add(id=self.optimizer).string_value = next(self.optimizers)
         await self.socket.send(request.SerializeToString())
         slider, self.received = None, 0
         again = request.rerun_script.fragment_id
@@ -61,6 +67,8 @@ class Visitor:
                 slider, self.fragment = element.slider, message.delta.fragment_id
             if element.number_input.label == "Seed":
                 self.seed, self.seed_fragment = element.number_input.id, message.delta.fragment_id
+            if element.selectbox.label == "Optimizer":
+                self.optimizer = element.selectbox.id
             if message.ref_hash or message.metadata.cacheable:
                 self.kept[message.ref_hash or message.hash] = message.delta.fragment_id or again
             if message.HasField("page_info_changed"):
@@ -124,8 +132,9 @@ async def costs(ours: Served, release: Served, release_on_uvloop: Served) -> Non
                 "bytes sent for it",
                 f"{sizes[0] / 1e3:.0f} kB against {sizes[1] / 1e3:.0f} kB: **{sizes[1] / sizes[0]:.1f}×** (target 3×)",
             )
-    seconds, _ = await changes(*((served, f"data=Line{NEW_SEEDS}", "") for served in (ours, release)))
-    compare("server CPU for a new seed, Line; release 0.1.0", seconds)
+    for what, keys in (("a new seed", NEW_SEEDS), ("a new optimizer and start", NEW_OPTIMIZERS)):
+        seconds, _ = await changes(*((served, f"data=Line{keys}", "") for served in (ours, release)))
+        compare(f"server CPU for {what}, Line; release 0.1.0", seconds)
     for name in ("Circle", "Spiral"):
         seconds, sizes = await changes((ours, f"data={name}{NEW_SEEDS}", "network"), (release, "data=Line", ""))
         times = f"{seconds[0] / seconds[1]:.1f}× a change on the release's Line (at most 5×)"
