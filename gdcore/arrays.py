@@ -39,10 +39,8 @@ def extent(points: Array) -> tuple[Array, Array]:
 
 def for_drawing(values: Array) -> Array:
     """In half the bytes, unless that would show: numbers that are huge, tiny, or close together for their size."""
-    low, high = (float(values.min()), float(values.max())) if values.size else (0, 0)
-    largest = max(-low, high)
-    smallest = max(low, -high) if low * high > 0 else np.abs(values).min(where=values != 0, initial=np.inf)
-    is_plain = 1e-30 < smallest <= largest < 1e30 and not 0 < high - low < 1e-3 * largest
+    sizes = np.abs(values[values != 0])
+    is_plain = len(sizes) and 1e-30 < sizes.min() <= sizes.max() < 1e30 and not 0 < np.ptp(values) < 1e-3 * sizes.max()
     return values.astype(np.float32) if is_plain else values
 
 

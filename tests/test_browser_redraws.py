@@ -58,6 +58,7 @@ def test_the_controls_follow_a_dropped_ball_and_too_large_a_batch_and_a_slider_c
     (batch := page.get_by_role("spinbutton", name="Batch size")).fill("500")
     batch.press("Enter")
     expect(batch).to_have_value("2")
+    expect(batch).to_be_focused()
 
     slider.press("ArrowRight")
     wait_until_idle(page)
@@ -138,3 +139,74 @@ def test_a_request_with_an_old_address_and_no_old_control_is_not_taken_for_back(
     page.evaluate("window.delay = 0")
     page.go_back()
     expect(page.locator(".status")).to_contain_text("b0 = −0.5b1")
+
+
+def test_a_slider_and_a_click_that_arrive_together_both_count(visit):
+    page = visit("?data=Line")
+    page.evaluate(f"() => {{ {HELD_BACK.replace('sent = 0', 'sent = 1')} }}")
+    page.get_by_role("slider", name="Start b0").press("ArrowRight")
+    page.wait_for_timeout(500)
+    page.get_by_text("Why? Where this gradient").click()
+    page.wait_for_timeout(500)
+    page.evaluate("letGo()")
+    expect(page.locator(".st-key-why-sheet .sums")).to_be_visible()
+    expect(page.locator(".status")).to_contain_text("b0 = −0.49")
+
+
+def test_a_second_click_does_not_undo_present(visit):
+    page = visit(script=SLOW_LINE)
+    page.evaluate("window.delay = 2500")
+    page.get_by_role("button", name="Present").click()
+    page.wait_for_timeout(1000)
+    page.get_by_text("Why? Where this gradient").click()
+    page.wait_for_selector(".st-key-why-sheet")
+    wait_until_idle(page)
+    expect(page.get_by_role("button", name="Stop presenting")).to_be_visible()
+    assert setting(page, "present") == "1"
+
+
+def test_a_change_undone_before_its_answer_leaves_the_address_as_the_page_is(visit):
+    page = visit("experiments?challenge=five-steps&student=Ann7&rate=2", script=SLOW_LINE)
+    page.evaluate("window.delay = 2000")
+    for rate in ("1", "2"):
+        page.get_by_role("textbox", name="rate").fill(rate)
+        page.keyboard.press("Enter")
+        page.wait_for_timeout(1000)
+    page.wait_for_url(re.compile("rate=1"))
+    page.wait_for_url(re.compile("rate=2"))
+    expect(page.get_by_text("The goal is met")).to_be_visible()
+
+
+def test_back_from_a_sweeps_cell_is_that_sweep_and_forward_is_the_run(visit):
+    page = visit("sweep?data=Line")
+    sweep = page.url
+    page.locator(".mark-rect path[aria-label*='batch size: 5; '][aria-label*='rate: 0.02;']").click()
+    expect(page.locator(".status")).to_contain_text("Step 0 of 1,200")
+    wait_until_idle(page)
+    page.go_back()
+    expect(page.get_by_role("spinbutton", name="Epochs")).to_have_value("100")
+    wait_until_idle(page)
+    assert page.url == sweep
+    page.go_forward()
+    expect(page.locator(".status")).to_contain_text("Step 0 of 1,200")
+
+
+def test_a_tap_on_a_sweep_overrules_both_boxes(visit):
+    page = visit("sweep?data=Line", width=390, has_touch=True, is_mobile=True)
+    cell = ".mark-rect path[aria-label*='batch size: 2; '][aria-label*='rate: {};']"
+    page.locator(cell.format(0.1)).tap()
+    expect(facts := page.get_by_text("This cell:")).to_contain_text("rate 0.1; batch size 2;")
+    choose(page, "Batch size", "100")
+    expect(facts).to_contain_text("batch size 100;")
+    page.locator(cell.format(0.02)).tap()
+    expect(facts).to_contain_text("rate 0.02; batch size 2;")
+
+
+def test_reset_clears_a_mistaken_formula(visit):
+    page = visit("?data=Formula&f=a^2")
+    (box := page.get_by_role("textbox", name="Formula")).fill("x^")
+    box.press("Enter")
+    expect(mistake := page.get_by_text("The last good surface")).to_be_visible()
+    page.get_by_role("button", name="Reset the settings").click()
+    expect(box).to_have_value("a^2")
+    expect(mistake).to_have_count(0)

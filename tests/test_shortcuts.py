@@ -3,6 +3,7 @@
 import json
 import pickle
 import threading
+import tracemalloc
 from dataclasses import replace
 from itertools import product
 
@@ -11,8 +12,7 @@ import pytest
 from pytest import approx
 
 import gdcore
-from gdcore.analysis import evidence, together
-from gdcore.analysis.all_epochs import all_epochs
+from gdcore.analysis import all_epochs, evidence, together
 from gdcore.analysis.sketch import landscape_of
 from gdcore.arrays import log_one_plus
 from gdcore.charts import shows
@@ -104,7 +104,7 @@ def test_a_bowl_is_only_spared_gentler_runs_that_would_not_help(seed):
 
 @pytest.mark.parametrize("unusual", [{}, dict(l2=0.1), dict(batches=[[np.arange(10), np.arange(10, 100)]] * 3)])
 def test_runs_made_together_keep_every_step_of_runs_made_alone(monkeypatch, unusual):
-    for module in (record, together):
+    for module in (record, together, all_epochs):
         monkeypatch.setattr(module, "MAX_NUMBERS_KEPT", 200)  # room for one seed's runs, but not for three's
     data, settings = built_in()["Line"].data, FitSettings(rate=1, epochs=3, **unusual)
     by_seed = together.at_rates(objective_of(data, settings), settings, [0.01, 0.1], [4, 5, 6])
@@ -122,7 +122,7 @@ def test_epochs_run_at_once_are_those_of_a_plain_loop(seed):
     settings = FitSettings(rate=1, batch_size=size, epochs=epochs, start=tuple(start), schedule=schedule)
     inputs = np.column_stack([np.ones(rows), x])
     rates = np.array([0.01, 0.9]) / (inputs**2).sum(axis=1).max()
-    records = all_epochs(objective_of(Dataset.of(x, y), settings), settings, rates, [3, 8])
+    records = all_epochs.all_epochs(objective_of(Dataset.of(x, y), settings), settings, rates, [3, 8])
     for (own_seed, both), (k, rate) in product(zip([3, 8], records, strict=True), enumerate(rates)):
         shuffler, path, slopes, losses, count = np.random.RandomState(own_seed), [start], [], [], rows // size
         for epoch in range(epochs):
@@ -135,6 +135,19 @@ def test_epochs_run_at_once_are_those_of_a_plain_loop(seed):
         for ours, plain_way in ((run.points, path), (run.gradients, slopes), (run.epoch_loss, losses)):
             assert (np.abs(ours - plain_way) <= 1e-9 * np.abs(plain_way).max(axis=0)).all()
         assert run.steps.tolist() == list(range(len(path))) and run.epoch_end[-1] == len(slopes)
+
+
+def test_a_sweep_from_a_perfect_fit_stays_there_and_a_long_table_takes_little_memory():
+    x, settings = np.arange(60.0), FitSettings(rate=1, batch_size=5, start=(1, 2))
+    [[run]] = together.at_rates(objective_of(Dataset.of(x, 1 + 2 * x), settings), settings, [0.002], [0])
+    assert run.loss == 0
+    x, settings = np.random.default_rng(0).normal(size=50_000), FitSettings(rate=1, batch_size=5000, epochs=40)
+    objective = objective_of(Dataset.of(x, np.roll(x, 1)), settings)
+    tracemalloc.start()
+    together.at_rates(objective, settings, np.geomspace(1e-4, 0.1, 13).tolist(), [0, 1, 2])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 40e6
 
 
 def test_remembered_batches_belong_to_their_seed_size_and_epochs():
@@ -151,7 +164,7 @@ def test_batches_are_dealt_once_for_a_runs_frames_and_have_their_true_loss(monke
     scores = [(w * x[batch] - b, y[batch]) for (w, b), batch in zip(run.points, run.batches(), strict=False)]
     deals, deal, landscape = [], batches.deal, landscape_of(run.objective)
     monkeypatch.setattr(batches, "deal", lambda *given: deals.append(given) or deal(*given))
-    for times in (1, 2):  # the second time, the smaller run's sketches are remembered
+    for times in (1, 2):
         frames = animate(run, landscape).frames
         assert frames["batch_loss"][:-1] == approx([np.mean(np.logaddexp(0, z) - y * z) for z, y in scores], rel=1e-6)
         assert len(deals) == times and (frames["size"][:-1] == size).all()

@@ -145,6 +145,34 @@ def test_a_spreadsheets_dates(kind):
     assert read(file.getvalue()).data.x.ravel() == approx([0, 1.5, 9])
 
 
+def ods_with(more_rows):
+    """Three rows under a header on the sheet R&D, and then this XML."""
+    frame = pd.DataFrame({"x": [1, 3, 4], "y": [2, 5, 9]})
+    frame.to_excel(file := io.BytesIO(), sheet_name="R&D", index=False, engine="odf")
+    with zipfile.ZipFile(file) as old:
+        files = {name: old.read(name) for name in old.namelist()}
+    end = b"</table:table>"
+    return zipped(files | {"content.xml": files["content.xml"].replace(end, more_rows.encode() + end)})
+
+
+def test_repeated_rows_and_cells_of_an_ods_file_count_in_full():
+    def row(cells, times=1, more=""):
+        return f'<table:table-row table:number-rows-repeated="{times}" {more}>{cells}</table:table-row>'
+
+    def cell(times, value='office:value-type="float" office:value="7"'):
+        return f'<table:table-cell {value} table:number-columns-repeated="{times}"/>'
+
+    blank = cell(16_000, value="")  # as spreadsheets fill out their rows and sheets
+    long = read_grid(ods_with(row(cell(2) + blank, 25_000, 'table:visibility="collapse"') + row(blank, 1_000_000)))
+    assert len(long) == 25_004 and "hidden" in long.notes[0]
+    with pytest.raises(InputError, match="'R&D' spans 11,005 rows and 1,900 columns"):
+        read_grid(ods_with(row(blank, 11_000) + row(cell(1899, value="") + cell(1))))
+    with pytest.raises(InputError, match="'R&D' spans 15,004 rows and 1,900 columns"):
+        read_grid(ods_with(row(cell(1900), 15_000)))
+    with pytest.raises(InputError, match="stray cells far below"):
+        read_grid(ods_with(row(blank, 30_000) + row(cell(1))))
+
+
 def edited(change):
     book = openpyxl.load_workbook(io.BytesIO(workbook(a=[["x", "y"], [1, 2], [3, 5], [4, 9]])))
     change(book.active)

@@ -16,7 +16,7 @@ from gdcore.descent.driver import start_of
 from gdcore.descent.loop import descend
 from gdcore.descent.objective import Objective
 from gdcore.descent.optimizers import SGD
-from gdcore.descent.record import Record
+from gdcore.descent.record import MAX_NUMBERS_KEPT, MAX_STEPS_KEPT, Record
 from gdcore.descent.schedules import SCHEDULES
 from gdcore.descent.settings import Settings
 from gdcore.models.supervised import Supervised
@@ -41,6 +41,15 @@ class Trials(Objective):
         gradient: Array = np.einsum("pqse,qtrse->ptrse", np.einsum("pbse,qbse->pqse", share, inputs), params)
         gradient[:, -1] -= np.einsum("pbse,bse->pse", share, y)[:, None]
         return gradient
+
+
+def suits_all_epochs(objective: Supervised, settings: Settings, runs: int) -> bool:
+    """For a weighted sum with no penalty. At a perfect fit the trials would cancel only up to rounding."""
+    count, size = batch_count(objective.rows, settings.batch_size), len(objective.names)
+    is_linear = objective.row_loss.is_quadratic and settings.chosen_optimizer() is SGD
+    is_dealt = 1 < count <= MAX_STEPS_KEPT and not settings.batches and not settings.noise
+    is_small = max(count * size * (size + 1), objective.rows) * settings.epochs * runs <= MAX_NUMBERS_KEPT
+    return is_linear and is_dealt and is_small and bool(objective.loss(start_of(objective, settings)))
 
 
 def all_epochs(objective: Supervised, settings: Settings, rates: Array, seeds: Sequence[int]) -> list[Record]:

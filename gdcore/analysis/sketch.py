@@ -1,7 +1,5 @@
 """The landscape of a weighted sum, drawn from a few rows that stand in for many, so that any table costs the same."""
 
-from collections import deque
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -16,6 +14,7 @@ from gdcore.models.exact import Regression
 from gdcore.models.supervised import Supervised
 
 SKETCH_ROWS = 96
+LARGE = 144  # rows, past which a batch is worth sketching
 
 
 def landscape_of(objective: Objective) -> Landscape:
@@ -40,11 +39,7 @@ class Stack(Sketch):
 
     order: Indices  # of the batches
     sizes: Indices
-    sketched: int  # how many were too large for that
-
-
-def _is_large(batch: Batch) -> bool:
-    return batch is None or len(batch) > 1.5 * SKETCH_ROWS
+    true_losses: dict[int, Array]  # of those that were too large for that, if their sketches are rough
 
 
 class SketchedLandscape(Landscape):
@@ -85,16 +80,9 @@ class SketchedLandscape(Landscape):
     @np.errstate(over="ignore")  # a sigmoid's far tail is then exactly 0
     def slices(self, batches: Dealing, points: Array, moves: Array) -> tuple[Array, Array]:
         """All batches at once, from their sketches."""
-
-        def measuring() -> Iterator[Batch]:  # on the way to the stack, as dealing many rows again would be slow
-            for k, batch in enumerate(batches):
-                if not self.is_exact and _is_large(batch):
-                    true_losses[k] = self.objective.loss(points[k], batch)
-                yield batch
-
-        true_losses: dict[int, Array] = {}
-        dealt = measuring()
-        stack = self.remember("stack", batches, lambda: self._stack(dealt), batches.worth_keeping)
+        is_reusable = self.is_exact or batches.rows <= (LARGE - 1) * min(batches.counts)  # it needs no true losses
+        most = batches.worth_keeping * is_reusable
+        stack = self.remember("stack", batches, lambda: self._stack(batches, points), most)
         inputs, y, weights, starts = stack.inputs, stack.y, stack.weights, np.cumsum(stack.sizes) - stack.sizes
         scores = np.einsum("ij,ij->i", inputs, np.repeat(points[stack.order], stack.sizes, axis=0))
 
@@ -107,28 +95,28 @@ class SketchedLandscape(Landscape):
             moved = self.row_loss.value(scores + inputs.dot(moves[j]), y)
             losses[stack.order, 1 + j] = np.add.reduceat(weights * moved, starts)
 
-        if not self.is_exact and stack.sketched == 1:  # it is the last, of all rows, which need no dealing
-            true_losses[len(points) - 1] = self.objective.loss(points[-1])
-        elif not self.is_exact:
-            deque(dealt, maxlen=0)  # if the stack was remembered
-        for k, true_loss in true_losses.items():
-            losses[k] += true_loss - losses[k, 0]
+        if not self.is_exact:  # put the sketched ones at their true heights; the last is all rows
+            for k, true_loss in (stack.true_losses | {len(points) - 1: self.objective.loss(points[-1])}).items():
+                losses[k] += true_loss - losses[k, 0]
         return losses[:, 0], losses[:, 1:]
 
-    def _stack(self, batches: Iterable[Batch]) -> Stack:
+    def _stack(self, batches: Dealing, points: Array) -> Stack:
         small: dict[int, Indices] = {}
         large: dict[int, Sketch] = {}
+        true_losses: dict[int, Array] = {}
         for k, batch in enumerate(batches):
-            if batch is not None and not _is_large(batch):
+            if batch is not None and len(batch) <= LARGE:
                 small[k] = batch
             else:
                 large[k] = self.whole if batch is None else self._sketch(batch)
+                if not self.is_exact:  # now, as dealing many rows again would be slow
+                    true_losses[k] = self.objective.loss(points[k], batch)
         sizes = [len(batch) for batch in small.values()]
         rows = np.concatenate([np.zeros(0, np.intp), *small.values()])
         sketches = [Sketch(*self.select(rows), weights=1 / np.repeat(sizes, sizes)), *large.values()]
         inputs, y, weights = (np.concatenate([getattr(one, name) for one in sketches]) for name in vars(self.whole))
         sizes += [len(sketch.y) for sketch in large.values()]
-        return Stack(np.asfortranarray(inputs), y, weights, np.array([*small, *large]), np.array(sizes), len(large))
+        return Stack(np.asfortranarray(inputs), y, weights, np.array([*small, *large]), np.array(sizes), true_losses)
 
     def _sketch(self, batch: Batch) -> Sketch:
         inputs, y = self.select(batch)

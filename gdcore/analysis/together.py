@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import repeat
 
 import numpy as np
 
-from gdcore.analysis.all_epochs import all_epochs
+from gdcore.analysis.all_epochs import all_epochs, suits_all_epochs
 from gdcore.arrays import Array
 from gdcore.descent.batches import Batch, batch_count, deal_together
 from gdcore.descent.driver import drive, drive_at
 from gdcore.descent.objective import Objective
-from gdcore.descent.optimizers import SGD
 from gdcore.descent.record import MAX_NUMBERS_KEPT, Record
 from gdcore.descent.settings import Settings
 from gdcore.models.formula import Formula
@@ -55,15 +53,13 @@ def at_rates(
 
 
 def _weighted_sums(objective: Supervised, settings: Settings, rates: Array, seeds: Sequence[int]) -> list[Record]:
+    if suits_all_epochs(objective, settings, len(rates) * len(seeds)):
+        return all_epochs(objective, settings, rates, seeds)
     in_columns = replace(objective, y=objective.y[:, None], held_out=None)
     count, width = batch_count(objective.rows, settings.batch_size), len(rates)
-    numbers = settings.epochs * count * len(objective.names) * width * len(seeds)  # to be kept
-    is_dealt = count > 1 and not settings.batches
-    is_linear = objective.row_loss.is_quadratic and settings.chosen_optimizer() is SGD
-    if is_dealt and is_linear and numbers * (len(objective.names) + 1) <= MAX_NUMBERS_KEPT:
-        return all_epochs(objective, settings, rates, seeds)
-    if is_dealt and settings.batch_size <= SMALL_BATCH and numbers <= MAX_NUMBERS_KEPT:
-        batches = deal_together(objective.rows, repeat(count), seeds)
+    keeps_every_step = settings.epochs * count * len(objective.names) * width * len(seeds) <= MAX_NUMBERS_KEPT
+    if count > 1 and settings.batch_size <= SMALL_BATCH and keeps_every_step and not settings.batches:
+        batches = deal_together(objective.rows, count, seeds)
         record = drive_at(SideBySide(in_columns, len(seeds), width), settings, np.tile(rates, len(seeds)), batches)
         records = [record.columns(slice(k * width, (k + 1) * width)) for k in range(len(seeds))]
     else:

@@ -21,30 +21,35 @@ def batch_count(rows: int, batch_size: int) -> int:
     return max(1, rows // batch_size)
 
 
+def shuffles(rows: int, seed: int) -> Iterator[Indices]:
+    random = np.random.RandomState(seed)  # NumPy keeps this generator's stream fixed, so links replay anywhere
+    while True:
+        random.shuffle(order := np.arange(rows))
+        yield order
+
+
 def deal(rows: int, counts: Iterable[int], seed: int) -> Iterator[list[Batch]]:
     """For each count, shuffle the rows into that many batches, whose sizes differ by at most one."""
-    random = np.random.RandomState(seed)  # NumPy keeps this generator's stream fixed, so links replay anywhere
+    orders = shuffles(rows, seed)
     for count in counts:
         if count == 1:
             yield [None]
         else:
-            random.shuffle(order := np.arange(rows))
+            order = next(orders)
             yield [order[share] for share in _shares(rows, count)]
 
 
-def deal_together(rows: int, counts: Iterable[int], seeds: Sequence[int]) -> Iterator[list[Batch]]:
+def deal_together(rows: int, count: int, seeds: Sequence[int]) -> Iterator[list[Batch]]:
     """What `deal` gives each of several seeds, as one batch that takes a row from each in turn."""
-    randoms, many = list(map(np.random.RandomState, seeds)), len(seeds)
-    for count in counts:
-        order = np.column_stack([random.permutation(rows) for random in randoms]).ravel()
+    for orders in zip(*(shuffles(rows, seed) for seed in seeds), strict=True):
+        order, many = np.column_stack(orders).ravel(), len(seeds)
         yield [order[many * share.start : many * share.stop] for share in _shares(rows, count)]
 
 
 def deal_at_once(rows: int, count: int, seeds: Sequence[int], epochs: int) -> list[Batch]:
     """The same again, as the batches of one epoch: each is rows x seeds x epochs."""
-    orders = [[random.permutation(rows) for _ in range(epochs)] for random in map(np.random.RandomState, seeds)]
-    by_row = np.moveaxis(np.array(orders), -1, 0)
-    return [by_row[share] for share in _shares(rows, count)]
+    orders = np.array([list(islice(shuffles(rows, seed), epochs)) for seed in seeds]).transpose(2, 0, 1)
+    return [orders[share] for share in _shares(rows, count)]
 
 
 @lru_cache(maxsize=8)

@@ -20,6 +20,7 @@ from gdcore.models.softmax import weigh_each_class
 from gdcore.models.terms import Terms
 
 VALUES_AT_ONCE = 12_000
+MOST_BATCHES_KEPT, MOST_ROWS_KEPT = 5000, 100_000  # about a megabyte
 
 
 def as_targets(y: Array, columns: int) -> Array:
@@ -70,6 +71,15 @@ class Supervised(Objective):
             return self.inputs, self.y
         return self.inputs.take(batch, 0), self.y.take(batch, 0)
 
+    def batches(self, count: int, epochs: int, seed: int) -> Iterable[list[Batch]]:
+        """The last small deal is remembered, as most changes of settings leave it as it was."""
+        if count * epochs > MOST_BATCHES_KEPT or self.rows * epochs > MOST_ROWS_KEPT:
+            return super().batches(count, epochs, seed)
+        key, dealt = self._dealt
+        if key != (count, epochs, seed):
+            self._dealt = (count, epochs, seed), (dealt := list(super().batches(count, epochs, seed)))
+        return dealt
+
     # What follows is not needed to descend.
 
     def on(self, x: Array, y: Array | None = None) -> "Supervised":
@@ -78,15 +88,6 @@ class Supervised(Objective):
         scaled = self.scaling.apply(inputs) if self.scaling else inputs
         targets = np.zeros(len(x)) if y is None else as_targets((y - self.y_mean) / self.y_unit, self.y[0].size)
         return replace(self, inputs=scaled, y=targets, penalty=None, held_out=None)
-
-    def batches(self, count: int, epochs: int, seed: int) -> Iterable[list[Batch]]:
-        """The last small deal is remembered, as most changes of settings leave it as it was."""
-        if count * epochs > 5000 or self.rows * epochs > 100_000:
-            return super().batches(count, epochs, seed)
-        key, dealt = self._dealt
-        if key != (count, epochs, seed):
-            self._dealt = (count, epochs, seed), (dealt := list(super().batches(count, epochs, seed)))
-        return dealt
 
     def row_gradients(self, params: Array) -> Array:
         if self.model.is_weighted_sum:

@@ -35,7 +35,7 @@ def show_map(subject: Subject, settings: Any, of: str, cells: list[Cell], measur
     limit = theory.stable_rate(stability) if theory and has_limit else None
     spec = sweep_spec(cells, measure, limit, of, subject.rows)
     picked = st.vega_lite_chart(spec=spec, width="stretch", on_select="rerun")["selection"]
-    visit().remember("new map", (subject, settings, of), let_the_browser_paint)
+    visit().remember("new map", (subject, settings, of), let_the_browser_paint)  # once for each map
     by_place = {(cell.rate, cell.level): cell for cell in cells}
     for place in picked.get("cell") or []:
         open_run(by_place[place["rate"], place["level"]])
@@ -44,8 +44,13 @@ def show_map(subject: Subject, settings: Any, of: str, cells: list[Cell], measur
     middle = {"rate": rates[len(rates) // 2], "level": levels[len(levels) // 2]}
     tapped = next(iter(picked.get("tapped") or []), middle)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        rate = st.selectbox("Learning rate", rates, rates.index(tapped["rate"]), format_func=rate_text, width=110)
-        level = st.selectbox(LEVELS[of].capitalize(), levels, levels.index(tapped["level"]), width=100)
+        fresh = f"{rates} {levels} {tapped}"  # a tap sets both boxes
+        rate = st.selectbox(
+            "Learning rate", rates, rates.index(tapped["rate"]), rate_text, key=f"rate of {fresh}", width=110
+        )
+        level = st.selectbox(
+            LEVELS[of].capitalize(), levels, levels.index(tapped["level"]), key=f"level of {fresh}", width=100
+        )
         if st.button("Watch this run"):
             open_run(by_place[rate, level])
     facts = cell_facts(by_place[rate, level], of, subject.rows)

@@ -11,11 +11,15 @@ function watch() {
 
   // A page fills its settings into the address it was opened at. That is no new place for Back to return to.
   const { pushState } = history;
+  let isLeaving = false; // nor are the addresses that Python passes through on its way to another page, from an empty one
+  for (const action of ["pointerdown", "keydown", "popstate"]) addEventListener(action, () => (isLeaving = false), true);
   history.pushState = function (state, unused, url) {
     const [now, next] = [location, new URL(url, location)].map((place) => new URL(place));
     const isPresenting = now.search && next.searchParams.has("present") && !now.searchParams.has("present");
     const isFilledIn = now.pathname === next.pathname && next.searchParams.size > now.searchParams.size && !isPresenting;
-    (isFilledIn ? history.replaceState : pushState).call(history, state, unused, url);
+    const isLeft = isLeaving && now.pathname !== next.pathname;
+    isLeaving = now.pathname === next.pathname && (isLeaving || !next.search);
+    (isFilledIn || isLeft ? history.replaceState : pushState).call(history, state, unused, url);
   };
 
   // Files that are still on their way are lost with their page.

@@ -26,6 +26,8 @@ def keep() -> None:
     data = {"kept": json.dumps(kept) if kept else None, "asking": current.is_new, "opening": current.is_opening}
     events: dict[str, Any] = {f"on_{event}_change": lambda: None for event in EVENTS}
     shown = mount(key="keeper", data=data, **events)
+    if shown.get("reconnected") and current.published:  # the visitor may have gone Back meanwhile
+        current.published = {}
     if shown.get("cut_off"):
         st.toast(CUT_OFF, icon=":material/cloud_off:", duration="infinite")
     if current.is_new and (earlier := shown.get("earlier")):

@@ -21,7 +21,8 @@ DOUBLE_CLICK = 0.5  # seconds
 @dataclass
 class Visit:
     address: Address = field(default_factory=dict)  # the settings, as text
-    published: Address | None = None  # what the browser's address bar was last told; None just after a change
+    published: Address | None = None  # the settings in the address bar; None just after a change, {} if unknown
+    told: Address | None = None  # the last thing that was sent to the address bar, by any page
     section: str = "lesson"  # pages that share their settings
     put_aside: dict[str, Address] = field(default_factory=dict)  # the other sections' settings
     own: Belongings = field(default_factory=Belongings)
@@ -69,13 +70,14 @@ class Visit:
         """Set one setting, and return others to their defaults."""
         self.go_to({k: text for k, text in self.address.items() if k not in resets} | {key: as_text(value)})
 
+    def trusts_address_bar(self) -> bool:
+        """Unless it went Back or Forward, a browser with another address has only not yet heard of the latest."""
+        return self.published == {} or st.context.url is None or _went_back_or_forward()
+
     def follow_browser(self) -> None:
         """Adopt the address bar if the visitor, rather than a control, has changed it."""
         shown = {key: text for key, text in st.query_params.items() if key.lower() != PRESENT}
-        # Unless it went Back or Forward, a browser with another address has only not yet heard of the latest.
-        context = get_script_run_ctx()
-        is_behind = self.published and st.context.url and context and not context.is_history_navigation
-        if shown and self.published is not None and shown != self.published and not is_behind:
+        if shown and self.published not in (None, shown) and self.trusts_address_bar():
             self.go_to({key.strip().lower(): text for key, text in shown.items()})
 
     def publish(self, address: Address) -> None:
@@ -85,8 +87,15 @@ class Visit:
     def show(self, query: Address) -> None:
         """In the address bar."""
         query = query | ({PRESENT: "1"} if self.is_presenting else {})
-        if st.query_params.to_dict() != query:
+        may_be_overtaken = self.told not in (None, query) and not _went_back_or_forward()  # by an answer on its way
+        if st.query_params.to_dict() != query or may_be_overtaken:
             st.query_params.from_dict(query)
+        self.told = query
+
+
+def _went_back_or_forward() -> bool:
+    context = get_script_run_ctx()
+    return bool(context and context.is_history_navigation)
 
 
 def visit() -> Visit:

@@ -43,7 +43,8 @@ def shown(key: str, value: object, on_change: Callable[[Any], object], alone: bo
     So such a widget is replaced by another, and a value that is only repeated is no change.
     """
     replaced, state = visit().replaced, st.session_state
-    if state.get(f"{key} {replaced[key]}", value) != value:
+    is_corrected = state.pop(f"{key} was changed", False)  # then its old value is harmless, and it keeps the focus
+    if state.get(f"{key} {replaced[key]}", value) != value and not is_corrected:
         del state[f"{key} {replaced[key]}"]
         replaced[key] += 1
     name = f"{key} {replaced[key]}"
@@ -53,6 +54,7 @@ def shown(key: str, value: object, on_change: Callable[[Any], object], alone: bo
     def changed() -> None:
         nonlocal value
         if state.get(name, value) != value:
+            state[f"{key} was changed"] = not alone
             on_change(value := state[name])
             redraw()
 

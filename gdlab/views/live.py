@@ -6,6 +6,7 @@ from typing import Generic, TypeVar
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from gdlab.server.turns import TURNS
 
@@ -16,9 +17,14 @@ _is_drawing = ContextVar("is drawing a live part", default=False)
 
 def redrawing(controls_too: bool) -> Callable[[], None]:
     """The last call in the callback of the widget being drawn. Unless that is live, it leaves the rerun as it is."""
-    if not _is_drawing.get():
-        return lambda: None
-    return lambda: st.rerun([RESULTS, CONTROLS] if controls_too else RESULTS)
+    is_live = _is_drawing.get()
+
+    def redraw() -> None:
+        context = get_script_run_ctx()
+        if is_live and context and context.fragment_ids_this_run:  # its change can also ride with a whole-page request
+            st.rerun([RESULTS, CONTROLS] if controls_too else RESULTS)
+
+    return redraw
 
 
 class Live(Generic[T]):

@@ -77,7 +77,8 @@ def _projector(is_offered: bool) -> None:
         visit().is_presenting = on
         visit().show({key: text for key, text in st.query_params.items() if key.lower() != PRESENT})
 
-    if asked := {key.lower(): text.lower() for key, text in st.query_params.items()}:  # a change of page empties it
+    asked = {key.lower(): text.lower() for key, text in st.query_params.items()}  # a change of page empties it
+    if asked and visit().trusts_address_bar():
         visit().is_presenting = asked.get(PRESENT) in ("1", "on", "true", "yes")
     if visit().is_presenting:
         shows_settings = st.toggle("Menu")

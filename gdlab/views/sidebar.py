@@ -110,9 +110,13 @@ def choose_settings(
             place(rare_controls)
         if "view" not in without and len(settings.start) == 2:
             controls.three_d()
-        fresh = {"data": subject.name, **subject.source}
-        st.button("Reset the settings", icon=":material/restart_alt:", on_click=visit().go_to, args=(fresh,))
+        st.button("Reset the settings", icon=":material/restart_alt:", on_click=_reset, args=(subject,))
     return settings
+
+
+def _reset(subject: Subject) -> None:
+    terrain_views.forget_draft()
+    visit().go_to({"data": subject.name, **subject.source})
 
 
 def show_notes(read: Reader) -> None:

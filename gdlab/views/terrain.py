@@ -25,7 +25,7 @@ def formula_box(terrain: Terrain) -> None:
     def use(text: str) -> None:
         st.session_state["draft"] = terrain.text, text
         if _mistake(text) is None:
-            del st.session_state["draft"]
+            forget_draft()
             stale = ("rate", *start_keys(terrain))
             visit().change("f", text.strip(), resets=stale)
 
@@ -40,6 +40,10 @@ def formula_box(terrain: Terrain) -> None:
     if isinstance(error, FormulaError):
         before, at, after = text[: error.place - 1], text[error.place - 1 : error.place] or "␣", text[error.place :]
         st.html(f"<code style='color:inherit'>{escape(before)}<mark>{escape(at)}</mark>{escape(after)}</code>")
+
+
+def forget_draft() -> None:
+    st.session_state.pop("draft", None)
 
 
 def _mistake(text: str) -> InputError | None:

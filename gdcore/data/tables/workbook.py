@@ -1,5 +1,6 @@
 """The rows of one sheet of an xlsx, xls or ods file."""
 
+import html
 import io
 import re
 import zipfile
@@ -16,6 +17,7 @@ MAX_UNPACKED_MB = 400
 MAX_CELLS = 20_000_000
 FAR = 1000  # empty rows, or columns, after which a cell is a stray
 CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d+)"[^>]*(?<!/)>')  # one with content
+VALUE = b"office:value-type"  # in an ods cell with content
 
 Sheet = tuple[tuple[str, ...], str, Iterator[list[str]], tuple[str, ...]]
 
@@ -60,7 +62,7 @@ def _checked(data: bytes, max_rows: int, notes: dict[str, list[str]]) -> bytes:
     if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_MB * MEGABYTE:
         raise InputError(f"The workbook unpacks to more than {MAX_UNPACKED_MB} MB. Save the sheet as CSV.")
     if "content.xml" in archive.namelist():
-        _check_ods(archive.read("content.xml"), notes)
+        _check_ods(archive.read("content.xml"), max_rows, notes)
         return data
 
     mended = {}
@@ -68,7 +70,7 @@ def _checked(data: bytes, max_rows: int, notes: dict[str, list[str]]) -> bytes:
         xml = archive.read(path)
         hidden = re.findall(rb'<row [^>]*?\br="(\d+)"[^>]*hidden="(?:1|true)"', xml) if b"hidden=" in xml else []
         notes[name] = [_hidden_note([number.decode() for number in hidden])] * bool(hidden)
-        if (cut := _without_strays(xml, max_rows, notes[name])) is not xml:
+        if (cut := _without_strays(name, xml, max_rows, notes[name])) is not xml:
             mended[path] = cut
     if not mended:
         return data
@@ -87,16 +89,12 @@ def _sheet_files(archive: zipfile.ZipFile) -> dict[str, str]:
     return {one.get("name", ""): paths[value] for one in sheets for key, value in one.items() if key.endswith("}id")}
 
 
-def _without_strays(xml: bytes, max_rows: int, notes: list[str]) -> bytes:
+def _without_strays(name: str, xml: bytes, max_rows: int, notes: list[str]) -> bytes:
     last_value = max(xml.rfind(b"v>"), xml.rfind(b"is>"))  # millions of formatted, empty rows may follow
     places = CELL.findall(xml, 0, max(0, last_value))
     last_row = _before_gap({int(row) for _, row in places})
     last_column = _before_gap(set(map(_column_number, {letters for letters, _ in places})))
-    if last_row > max_rows + FAR or last_row * last_column > MAX_CELLS:
-        raise InputError(
-            f"A sheet spans {last_row:,} rows and {last_column:,} columns; the limits are {max_rows:,} rows and "
-            f"{MAX_CELLS:,} cells. Remove stray cells, or save the part you need as CSV."
-        )
+    _check_span(name, last_row, last_column, max_rows)
     far_letters = {letters for letters in {letters for letters, _ in places} if _column_number(letters) > last_column}
     strays = {letters + row for letters, row in places if letters in far_letters or int(row) > last_row}
     if not strays:
@@ -117,13 +115,36 @@ def _before_gap(numbers: set[int]) -> int:
     return next((before for before, after in pairwise(ordered) if after - before > FAR), ordered[-1])
 
 
-def _check_ods(xml: bytes, notes: dict[str, list[str]]) -> None:
-    for name, sheet in re.findall(rb'<table:table [^>]*?table:name="([^"]*)"(.*?)</table:table>', xml, re.DOTALL):
-        filled = sheet[: max(0, sheet.rfind(b"office:value-type"))]
-        if sum(map(int, re.findall(rb'number-rows-repeated="(\d+)"', filled))) > 20 * FAR:
-            raise InputError("A sheet has stray cells far below its table. Remove them, or save the table as CSV.")
+def _check_span(name: str, rows: int, columns: int, max_rows: int) -> None:
+    if rows > max_rows + FAR or rows * columns > MAX_CELLS:
+        raise InputError(
+            f"The sheet {name!r} spans {rows:,} rows and {columns:,} columns; the limits are {max_rows:,} rows and "
+            f"{MAX_CELLS:,} cells. Remove stray cells, or save the part you need as CSV."
+        )
+
+
+def _check_ods(xml: bytes, max_rows: int, notes: dict[str, list[str]]) -> None:
+    """A row or a cell may stand for any number of them, so a tiny file can span a huge sheet."""
+    for title, sheet in re.findall(rb'<table:table [^>]*?table:name="([^"]*)"(.*?)</table:table>', xml, re.DOTALL):
+        name, filled = html.unescape(title.decode()), _to_last_value(sheet)
+        rows = filled.split(b"</table:table-row>")
+        if sum(_count(row, b"rows", b"<table:table-row") for row in rows if VALUE not in row) > 20 * FAR:
+            raise InputError(f"The sheet {name!r} has stray cells far below its table. Remove them, or save it as CSV.")
+        columns = max(_count(_to_last_value(row), b"columns", b"<table:table-cell", b"<table:covered-") for row in rows)
+        _check_span(name, _count(filled, b"rows", b"<table:table-row"), columns, max_rows)
         if re.search(rb'<table:table-row [^>]*visibility="(collapse|filter)"', filled):
-            notes[name.decode()] = [_hidden_note([])]
+            notes[name] = [_hidden_note([])]
+
+
+def _to_last_value(xml: bytes) -> bytes:
+    """From the first row to the end of the last tag that has a value."""
+    last = xml.rfind(VALUE)
+    return xml[xml.find(b"<table:table-row") : xml.find(b">", last)] if last > 0 else b""
+
+
+def _count(xml: bytes, kind: bytes, *tags: bytes) -> int:
+    repeats = re.findall(rb'number-%b-repeated="(\d+)"' % kind, xml) if b"-repeated" in xml else []
+    return sum(map(xml.count, tags)) + sum(map(int, repeats)) - len(repeats)
 
 
 def _hidden_note(rows: list[str]) -> str:
