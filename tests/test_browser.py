@@ -35,7 +35,9 @@ def setting(page, key):
 
 
 def choose(page, label, option):
-    page.get_by_role("combobox", name=label).click()
+    (box := page.get_by_role("combobox", name=label)).scroll_into_view_if_needed()
+    page.wait_for_timeout(200)  # a scroll that ends after the click closes the list again
+    box.click()
     page.get_by_role("option", name=option, exact=True).click()
 
 
