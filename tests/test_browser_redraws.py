@@ -84,6 +84,7 @@ def test_every_live_control_leaves_the_page_as_its_link_opens_it(visit):
         if (label, value) in numbers:
             page.get_by_role("spinbutton", name=label).fill(value)
             page.keyboard.press("Enter")
+            page.wait_for_url(re.compile(f"{label.split()[0].lower()}={value}&"))
         elif (label, value) in choices:
             choose(page, label, value)
         elif value:

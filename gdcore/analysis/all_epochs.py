@@ -71,16 +71,18 @@ def all_epochs(objective: Supervised, settings: Settings, rates: Array, seeds: S
         in_order: Array = np.einsum("kptrse,trse->kprse", values, mixes).transpose(3, 2, 1, 4, 0)
         return in_order.reshape(len(seeds), len(rates), size, -1).swapaxes(1, 3)
 
+    start_loss, in_columns = float(objective.loss(start)), replace(objective, y=objective.y[:, None])
+
     def record(points: Array, gradients: Array) -> Record:
         ends = points[count - 1 :: count].swapaxes(0, 1).reshape(size, -1)
         return replace(
             trials,
             objective=objective,
-            start_loss=float(objective.loss(start)),
+            start_loss=start_loss,
             steps=np.arange(len(points) + 1),
             points=np.insert(points, 0, start[:, None], axis=0),
             gradients=gradients,
-            epoch_loss=replace(objective, y=objective.y[:, None]).loss(ends).reshape(epochs, -1),
+            epoch_loss=in_columns.loss(ends).reshape(epochs, -1),
             epoch_end=count * np.arange(1, epochs + 1),
             epoch_rate=epoch_rate,
             epoch_batches=np.full(epochs, count),

@@ -39,7 +39,7 @@ class Stack(Sketch):
 
     order: Indices  # of the batches
     sizes: Indices
-    true_losses: dict[int, Array]  # of those that were too large for that, if their sketches are rough
+    true_losses: dict[int, Array]  # of those but the last that were too large for that, if sketches are rough
 
 
 class SketchedLandscape(Landscape):
@@ -109,7 +109,7 @@ class SketchedLandscape(Landscape):
                 small[k] = batch
             else:
                 large[k] = self.whole if batch is None else self._sketch(batch)
-                if not self.is_exact:  # now, as dealing many rows again would be slow
+                if not self.is_exact and k < len(points) - 1:  # now, as dealing many rows again would be slow
                     true_losses[k] = self.objective.loss(points[k], batch)
         sizes = [len(batch) for batch in small.values()]
         rows = np.concatenate([np.zeros(0, np.intp), *small.values()])

@@ -11,7 +11,7 @@ from gdlab.samples import MAX_ROWS, Sample
 from gdlab.state.address import Reader
 from gdlab.state.visit import visit
 from gdlab.views import player
-from gdlab.views.layout import side_by_side
+from gdlab.views.layout import charts_on_top, side_by_side
 from gdlab.views.network import playback, sidebar, studies
 from gdlab.views.network.playback import Trained
 from gdlab.views.text import literal
@@ -41,7 +41,7 @@ def show(made: Trained) -> None:
     plain, lowest_step = playback.show_of(made, picture)
     specs = network_specs(made.run, picture, by_gradient)
     played = replace(plain, specs=specs, marks={"chosen": edge})
-    first = list(specs)[: 3 if visit().is_presenting else 2]
+    first = list(specs)[: charts_on_top()]
     with controls:
         with st.container():
             if made.note:

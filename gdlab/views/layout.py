@@ -23,6 +23,10 @@ def let_the_browser_paint(seconds: float = 0.15) -> None:
     time.sleep(seconds)
 
 
+def charts_on_top() -> int:
+    return 3 if visit().is_presenting else 2
+
+
 def side_by_side(specs: dict[str, Spec], *names: str, tall: bool = False) -> None:
     """Charts in a row, which wraps where they would be too narrow. The styles give them their height."""
     if not names:

@@ -21,7 +21,7 @@ from gdlab.state.visit import visit
 from gdlab.subjects import Subject, read_settings, start_keys, within_budget, write_settings
 from gdlab.views import controls, player
 from gdlab.views.guide import caption, show_why
-from gdlab.views.layout import side_by_side, slow_work
+from gdlab.views.layout import charts_on_top, side_by_side, slow_work
 from gdlab.views.live import Live
 
 
@@ -75,7 +75,7 @@ def show_top(first: Playback, live: Live[Playback], photo_marks: Sequence[tuple[
         if first.note:
             st.warning(first.note, icon=":material/timer:")
     live.add(controls, key="player-place")
-    side_by_side(first.show.specs, *list(first.show.specs)[: _charts_on_top()], tall=True)
+    side_by_side(first.show.specs, *list(first.show.specs)[: charts_on_top()], tall=True)
 
 
 def show(
@@ -101,11 +101,7 @@ def show(
             if why.open:
                 live.add(lambda played: show_why(lesson, cast(Fit, played.run)))
     st.caption(first.caption)
-    side_by_side(first.show.specs, *list(first.show.specs)[_charts_on_top() :])
-
-
-def _charts_on_top() -> int:
-    return 3 if visit().is_presenting else 2
+    side_by_side(first.show.specs, *list(first.show.specs)[charts_on_top() :])
 
 
 def start_at(names: Sequence[str]) -> Callable[[list[float]], None]:
