@@ -10,18 +10,30 @@ from gdcore.charts.marks import STEPPING, TALL, Axes, Key, axes, ball, figure, l
 
 SCALE_ROOM = 60  # for the colour scale
 ARROW = "M-.04,-.22V-.7H-.16L0,-1L.16,-.7H.04V-.22Z"  # points up, from just outside the ball
+CORNER: dict[str, Any] = {"x2": "x2:Q", "y2": "y2:Q"}  # the far one of a box
 Expr = alt.ExprRef
 
 # The first parameter's units in a pixel. The second's are the same, divided by the stretch.
 UNIT = "max(span(fixed.domain0) / width, span(fixed.domain1) * (fixed.stretch || 1) / height) || 1"
 USUAL_SLOPE = "(span(fixed.surface_domain) / (unit * height))"  # on ground that is much more level, the arrow shrinks
-LENS_SIDE = "(min(0.44 * width, 0.55 * height))"
-LENS_ZOOM = f"({LENS_SIDE} * unit / (span(fixed.lens0) || 1))"
-IN_LENS = "(fixed.lens && now.dragging != 'surface' ? 1 : 0)"
 
 
 def _middle(name: str) -> str:
     return f"lerp(fixed.{name} || [1, 2], 0.5)"
+
+
+def _lens_signals() -> dict[str, Any]:
+    """Worked out once for the chart, and not again for each point. The lens is a square in one of the corners."""
+    signals = {
+        "lens_opacity": "fixed.lens && now.dragging != 'surface' ? 1 : 0",
+        "lens_corner": "fixed.lens_corner || [0, 0]",
+        "lens_half": "min(0.22 * width, 0.275 * height) * unit",
+        "lens_zoom": "2 * lens_half / (span(fixed.lens0) || 1)",
+    }
+    for k, size in enumerate(("width", "height")):
+        signals[f"lens_on{k}"] = _middle(f"lens{k}")
+        signals[f"lens_at{k}"] = f"{_middle(f'domain{k}')} + lens_corner[{k}] * (({size} / 2 - 4) * unit - lens_half)"
+    return signals
 
 
 def ground(look: Look) -> Axes:
@@ -35,7 +47,9 @@ def ground(look: Look) -> Axes:
     return axes(look.titles[0], across, look.titles[1], up)
 
 
-def on_surface(look: Look, description: str, key: Key, *layers: alt.Chart, below: int = 66) -> alt.LayerChart:
+def on_surface(
+    look: Look, description: str, key: Key, *layers: alt.Chart, below: int = 66, **signals: Any
+) -> alt.LayerChart:
     """Layers over the surface, with its colour scale and its lowest point."""
     on, is_curve = ground(look), len(look.names) == 1
     under = [_picture("surface", "fixed.cover0", "fixed.cover1", on)]
@@ -56,12 +70,12 @@ def on_surface(look: Look, description: str, key: Key, *layers: alt.Chart, below
         *under,
         _cross(best).encode(**on),
         *layers,
-        *_on_any_ground(note, x=5, y=Expr("height - 9")),
+        _on_any_ground(note, x=5, y=Expr("height - 9")),
         *([legend(key + [("lowest", BEST, "cross")] * look.has_best)] if key else []),
         right=14 if is_curve else SCALE_ROOM,
         below=below,
         unit=UNIT,
-        lens_opacity=IN_LENS,
+        **signals,
     )
 
 
@@ -71,13 +85,13 @@ def surface_chart(look: Look) -> alt.LayerChart:
     if is_curve:
         reach = "70 / hypot(width / span(fixed.domain0), now.gradient0 * height / span(fixed.domain1))"
         layers = [tangent(0, reach).mark_rule(color=BATCH, strokeWidth=3, clip=True).encode(x2="x2:Q", y2="y2:Q", **on)]
-        layers += _journey(look, on, "datum.p0", "datum.p1", "true")
+        layers += _journey(look, on)
         key.append(("tangent", BATCH, "line"))
     else:
-        layers = [*_journey(look, on, "datum.p0", "datum.p1", "!fixed.lens"), *_lens(look, on)]
+        layers = [*_lens(on), *_journey(look, on)]
         key.append(("downhill", BATCH, "arrow"))
     about = "The loss for every value of the parameters, with the path of descent, the ball and the way downhill."
-    return on_surface(look, about, key, *layers)
+    return on_surface(look, about, key, *layers, **_lens_signals())
 
 
 def tangent(axis: int, reach: str) -> alt.Chart:
@@ -90,73 +104,69 @@ def tangent(axis: int, reach: str) -> alt.Chart:
     )
 
 
-def _journey(look: Look, on: dict[str, Any], x: str, y: str, has_arrow: str, opacity: Any = 1) -> list[alt.Chart]:
-    """The arrow, the path and the ball. `x` and `y` say where a point (p0, p1) is drawn."""
-    when = "true" if opacity == 1 else "fixed.lens"
-    path = rows(p0=f"{when} && fixed.path0", p1=f"{when} && fixed.path1", step=f"{when} && fixed.path_step")
-    path = path.transform_calculate(x=x, y=y)
+def _journey(look: Look, on: Axes) -> list[alt.Chart]:
+    """The arrow, the path and the ball."""
+    path = _in_both_places(rows(p0="fixed.path0", p1="fixed.path1", step="fixed.path_step"))
     travelled = path.transform_filter("datum.step <= now.taken")
-    here = moment(f"{when} && fixed.domain0 && isValid(now.p0)", p0="now.p0", p1="now.p1").transform_calculate(x=x, y=y)
+    here = _in_both_places(moment("fixed.domain0 && isValid(now.p0)", p0="now.p0", p1="now.p1"))
     arrow = (
-        here.transform_filter(f"{has_arrow} && (now.gradient0 || now.gradient1)")
+        here.transform_filter("datum.in_lens == lens_opacity && (now.gradient0 || now.gradient1)")
         .transform_calculate(angle="atan2(-now.gradient0, -now.gradient1 * fixed.stretch) * 180 / PI")
         .transform_calculate(
             size=f"6500 * min(1, 4 * hypot(now.gradient0, now.gradient1 / fixed.stretch) / {USUAL_SLOPE})"
         )
-        .mark_point(shape=ARROW, filled=True, color=BATCH, stroke=INK, strokeWidth=0.7, opacity=opacity, clip=True)
+        .mark_point(shape=ARROW, filled=True, color=BATCH, stroke=INK, strokeWidth=0.7, opacity=1, clip=True)
         .encode(angle=alt.Angle("angle:Q", scale=None), size=alt.Size("size:Q", scale=None), **on)
     )
-    line: dict[str, Any] = dict(color=BALL, opacity=opacity, clip=True, strokeJoin="round")
+    line: dict[str, Any] = dict(color=BALL, clip=True, strokeJoin="round")
+    joined: dict[str, Any] = dict(order="step:Q", detail="in_lens:N", **on)
     return [
         *[arrow] * (len(look.names) > 1),
-        *[path.mark_line(strokeWidth=1.5, strokeDash=[3, 2], **line).encode(order="step:Q", **on)]
-        * (not look.as_it_happens),
-        travelled.mark_line(strokeWidth=2.5, **line).encode(order="step:Q", **on),
-        ball(here, size=240, opacity=opacity, clip=not look.model).encode(**on),
+        *[path.mark_line(strokeWidth=1.5, strokeDash=[3, 2], **line).encode(**joined)] * (not look.as_it_happens),
+        travelled.mark_line(strokeWidth=2.5, **line).encode(**joined),
+        ball(here, size=240, clip=not look.model).encode(**on),
     ]
 
 
-def _lens(look: Look, on: dict[str, Any]) -> list[alt.Chart]:
-    """A short path again, enlarged, in the corner furthest from it."""
-    centres = [
-        f"({_middle(f'domain{k}')} + (fixed.lens_corner || [0, 0])[{k}] * ({size} - {LENS_SIDE} - 8) / 2 * unit)"
-        for k, size in enumerate(("width", "height"))
-    ]
-    ends = [f"[{centre} - {LENS_SIDE} / 2 * unit, {centre} + {LENS_SIDE} / 2 * unit]" for centre in centres]
-    x, y = (f"{centres[k]} + (datum.p{k} - {_middle(f'lens{k}')}) * {LENS_ZOOM}" for k in (0, 1))
-    shown = Expr("lens_opacity")
-    frame: dict[str, Any] = dict(fillOpacity=0, stroke=INK, strokeWidth=1.2, opacity=shown)
-    corner = "(fixed.lens_corner || [0, 0])[1]"  # the label stands beside the edge that faces the middle
-    label = _box("lens", *ends).transform_calculate(
-        y=f"({corner} > 0 ? datum.y : datum.y2) - {corner} * 9 * unit",
-        text=f"'close-up ×' + format({LENS_ZOOM}, '.0f')",
+def _in_both_places(points: alt.Chart) -> alt.Chart:
+    """Each point (p0, p1) on the surface, and again in the lens if that shows. More layers would be slower to build."""
+    x, y = (f"datum.in_lens ? lens_at{k} + (datum.p{k} - lens_on{k}) * lens_zoom : datum.p{k}" for k in (0, 1))
+    twice = points.transform_calculate(in_lens="lens_opacity ? [0, 1] : [0]").transform_flatten(["in_lens"])
+    return twice.transform_calculate(x=x, y=y)
+
+
+def _lens(on: Axes) -> list[alt.Chart]:
+    """The ground under a short path again, enlarged, in the corner furthest from it."""
+    across, up = (f"[lens_at{k} - lens_half, lens_at{k} + lens_half]" for k in (0, 1))
+    frames = rows(across=f"fixed.lens && [fixed.lens0, {across}]", up=f"fixed.lens && [fixed.lens1, {up}]")
+    label = rows(text="fixed.lens && ['close-up ×' + format(lens_zoom, '.0f')]").transform_calculate(
+        x="lens_at0 - lens_half",
+        y="lens_at1 - lens_corner[1] * (lens_half + 9 * unit)",  # beside the edge that faces the middle
     )
+    shown = Expr("lens_opacity")
     return [
-        _box("lens", "fixed.lens0", "fixed.lens1").mark_rect(**frame).encode(x2="x2:Q", y2="y2:Q", **on),
-        _picture("lens", ends[0], ends[1], on, opacity=shown),
-        _box("lens", *ends).mark_rect(**frame).encode(x2="x2:Q", y2="y2:Q", **on),
-        *_on_any_ground(label.encode(text="text:N", **on), opacity=shown),
-        *_journey(look, on, x, y, "true", shown),
+        _picture("lens", across, up, on, opacity=shown),
+        _boxes(frames).mark_rect(fillOpacity=0, stroke=INK, strokeWidth=1.2, opacity=shown).encode(**CORNER, **on),
+        _on_any_ground(label.encode(text="text:N", **on), opacity=shown),
     ]
 
 
-def _box(picture: str, across: str, up: str) -> alt.Chart:
-    corners = {"x": f"({across})[0]", "x2": f"({across})[1]", "y": f"({up})[0]", "y2": f"({up})[1]"}
-    return rows(url=f"fixed.{picture}").transform_calculate(**corners)
+def _boxes(table: alt.Chart) -> alt.Chart:
+    return table.transform_calculate(x="datum.across[0]", x2="datum.across[1]", y="datum.up[0]", y2="datum.up[1]")
 
 
-def _picture(name: str, across: str, up: str, on: dict[str, Any], opacity: Any = 1) -> alt.Chart:
-    image = _box(name, across, up).mark_image(aspect=False, clip=True, opacity=opacity)
-    return image.encode(url="url:N", x2="x2:Q", y2="y2:Q", **on)  # type: ignore[no-any-return]
+def _picture(name: str, across: str, up: str, on: Axes, opacity: Any = 1) -> alt.Chart:
+    table = _boxes(rows(url=f"fixed.{name}").transform_calculate(across=across, up=up))
+    return table.mark_image(aspect=False, clip=True, opacity=opacity).encode(url="url:N", **CORNER, **on)  # type: ignore[no-any-return]
 
 
-def _on_any_ground(text: alt.Chart, **place: Any) -> list[alt.Chart]:
-    """Dark letters with a white edge."""
-    place |= dict(align="left", fontSize=12, fontWeight="bold")
-    return [
-        text.mark_text(stroke="white", strokeWidth=3.5, strokeJoin="round", **place),
-        text.mark_text(color=INK, **place),
-    ]
+def _on_any_ground(text: alt.Chart, **place: Any) -> alt.Chart:
+    """Dark letters, over the same with a white edge."""
+    twice = text.transform_calculate(edge="[3.5, 0]").transform_flatten(["edge"])
+    letters = twice.mark_text(
+        color=INK, stroke="white", strokeJoin="round", align="left", fontSize=12, fontWeight="bold", **place
+    )
+    return letters.encode(strokeWidth=alt.StrokeWidth("edge:Q", scale=None))  # type: ignore[no-any-return]
 
 
 def _cross(table: alt.Chart) -> alt.Chart:
