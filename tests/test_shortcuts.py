@@ -3,6 +3,7 @@
 import json
 import pickle
 import threading
+import time
 import tracemalloc
 from dataclasses import replace
 from itertools import product
@@ -207,6 +208,26 @@ def test_a_turn_keeps_others_out_until_it_ends_or_gives_way(monkeypatch):
     with pytest.raises(ZeroDivisionError), line.taking():
         raise ZeroDivisionError
     assert is_let_in(line, 20)
+
+
+def test_a_moved_slider_goes_before_a_crowd_of_whole_pages(monkeypatch):
+    monkeypatch.setattr(turns, "PATIENCE", 100)
+    monkeypatch.setattr(turns, "LONGEST_WAIT", 100)
+    line, served = turns.Turns(), []
+
+    def ask(name):
+        with line.taking(is_whole_page=name == "page"):
+            served.append(name)
+            time.sleep(0.05)
+
+    threads = [threading.Thread(target=ask, args=[name], daemon=True) for name in ["page"] * 6 + ["slider"]]
+    with line.taking():
+        for thread in threads:
+            thread.start()
+            time.sleep(0.05)
+    for thread in threads:
+        thread.join()
+    assert len(served) == 7 and served.index("slider") <= 2
 
 
 def test_nobody_waits_for_ever_behind_a_long_queue(monkeypatch):

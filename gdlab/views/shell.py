@@ -46,7 +46,7 @@ def _section(name: str) -> str:
     return "network" if name == "network" else "lesson"
 
 
-@TURNS.taking()
+@TURNS.taking(is_whole_page=True)
 def run(front_page: Callable[[], None]) -> None:
     housekeeping.start()
     st.set_page_config(page_title="Gradient Descent Lab", page_icon="🍎", layout="wide")

@@ -3,7 +3,7 @@
 import asyncio
 import random
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager
 from itertools import cycle
@@ -24,6 +24,7 @@ NEW_SEEDS = "&seed=0"  # a visitor with this link takes a new seed each time, in
 NEW_OPTIMIZERS = "&optimizer=sgd"  # and with this, another optimizer as well as moving the slider
 FIRST_DATA_SETS = ("Two fruits", "Line", "Red apples and bananas", "All apples and bananas", "Line in awkward units")
 CHANGES = 120
+PAINTING = 0.5  # seconds
 HEAVIEST = "data=All+apples+and+bananas&loss=squared&optimizer=adam&batch=5&epochs=20000"
 
 
@@ -37,6 +38,19 @@ class Visitor:
         self.seed = self.seed_fragment = self.optimizer = ""
         self.optimizers = cycle(("Momentum", "Adam", "SGD"))
         self.kept: dict[str, str] = {}  # as a browser keeps the large messages of the last run, by their fragment
+        self.first_wait = 0.0
+
+    async def see_opening(self, url: str) -> float:
+        """The front page sends a browser its first charts, and waits for it to paint them. Returns the seconds."""
+        request, begun = BackMsg(), time.perf_counter()
+        request.rerun_script.query_string, request.rerun_script.context_info.url = self.query, url
+        await self.socket.send(request.SerializeToString())
+        while True:
+            message = ForwardMsg.FromString(await self.socket.recv(decode=False))
+            if message.metadata.cacheable:
+                self.kept[message.hash] = ""
+            if message.delta.new_element.bidi_component.component_name == "gd_player":
+                return time.perf_counter() - begun
 
     async def move_slider(self) -> float:
         """Set the first slider to a new value, and return the seconds until the page is complete."""
@@ -79,31 +93,40 @@ class Visitor:
 
 
 @asynccontextmanager
-async def visiting(url: str, query: str = "data=Line", page: str = "") -> AsyncIterator[Visitor]:
+async def visiting(url: str, query: str = "data=Line", page: str = "", opens: bool = False) -> AsyncIterator[Visitor]:
     address = url.replace("http", "ws") + "/_stcore/stream"
     async with websockets.connect(address, max_size=None, open_timeout=120, ping_interval=None, proxy=None) as socket:
         visitor = Visitor(socket, query, page)
-        await visitor.move_slider()
+        if opens:
+            visitor.first_wait += await visitor.see_opening(url)
+            await asyncio.sleep(PAINTING)
+        visitor.first_wait += await visitor.move_slider()
         yield visitor
 
 
 async def attend(
     url: str, seconds: float, pause: tuple[float, float] = (2, 3), query: str = "data=Line"
-) -> list[float]:
+) -> tuple[float, list[float]]:
+    """The waits for the first page, and for each change."""
     await asyncio.sleep(random.uniform(0, pause[1]))
-    async with visiting(url, query) as visitor:
+    async with visiting(url, query, opens=True) as visitor:
         times, end = [], time.perf_counter() + seconds
         while time.perf_counter() < end:
             await asyncio.sleep(random.uniform(*pause))
             times.append(await visitor.move_slider())
         if visitor.errors:
             raise RuntimeError(f"{visitor.errors} errors on a visitor's page")
-        return times
+        return visitor.first_wait, times
 
 
-async def p95(url: str, visitors: int, seconds: float) -> float:
-    times = await asyncio.gather(*(attend(url, seconds, (5, 7), f"data=Line&seed={k + 1}") for k in range(visitors)))
-    return float(np.percentile(np.concatenate(times), 95))
+async def p95(url: str, visitors: int, seconds: float) -> tuple[float, float]:
+    visits = await asyncio.gather(*(attend(url, seconds, (5, 7), f"data=Line&seed={k + 1}") for k in range(visitors)))
+    first_pages, later = zip(*visits, strict=True)
+    return float(np.percentile(first_pages, 95)), float(np.percentile(np.concatenate(later), 95))
+
+
+def slowest(visits: Iterable[tuple[float, list[float]]]) -> str:
+    return f"{max(max(times) for _, times in visits):.2f} s"
 
 
 async def changes(*pages: tuple[Served, str, str]) -> tuple[list[float], list[float]]:
@@ -174,12 +197,13 @@ def load_both_networks(url: str) -> None:
 
 async def classroom(url: str, process: psutil.Process) -> None:
     await one_link(url, process)
-    alone, together = await p95(url, 1, 60), await p95(url, 120, 60)
+    (first_alone, alone), (first_together, together) = await p95(url, 1, 60), await p95(url, 120, 60)
     waits = f"{together * 1000:.0f} ms: {together / alone:.1f}× of {alone * 1000:.0f} ms alone (at most 8×)"
     report("120 visitors, 95th percentile", f"{waits}; no errors; {megabytes(process)} with both networks loaded")
+    report("the same for their first page", f"{first_together:.2f} s, and {first_alone:.2f} s alone")
 
     _, *others = await asyncio.gather(attend(url, 20, (0, 0), HEAVIEST), *(attend(url, 20) for _ in range(5)))
-    report("slowest change for 5 visitors while another repeats the heaviest run", f"{max(map(max, others)):.2f} s")
+    report("slowest change for 5 visitors while another repeats the heaviest run", slowest(others))
     async with visiting(url) as visitor:
         memory = []
         for _ in range(4):
@@ -205,7 +229,7 @@ def largest_uploads() -> None:
                 others = [pool.submit(asyncio.run, attend(url, 15, (0.5, 1))) for _ in range(3)]
                 page.wait_for_timeout(2000)
                 send(page, files, until)
-            report(f"slowest change while another uploads {what}", f"{max(max(o.result()) for o in others):.2f} s")
+            report(f"slowest change while another uploads {what}", slowest(other.result() for other in others))
             during = megabytes(psutil.Process(process))
             page.close()
             time.sleep(65)  # housekeeping comes round twice
