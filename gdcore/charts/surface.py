@@ -116,7 +116,7 @@ def _journey(look: Look, on: Axes) -> list[alt.Chart]:
             size=f"6500 * min(1, 4 * hypot(now.gradient0, now.gradient1 / fixed.stretch) / {USUAL_SLOPE})"
         )
         .mark_point(shape=ARROW, filled=True, color=BATCH, stroke=INK, strokeWidth=0.7, opacity=1, clip=True)
-        .encode(angle=alt.Angle("angle:Q", scale=None), size=alt.Size("size:Q", scale=None), **on)
+        .encode(angle=alt.Angle("angle:Q", scale=None), size=alt.Size("size:Q", scale=None), key="in_lens:N", **on)
     )
     line: dict[str, Any] = dict(color=BALL, clip=True, strokeJoin="round")
     joined: dict[str, Any] = dict(order="step:Q", detail="in_lens:N", **on)
@@ -124,7 +124,7 @@ def _journey(look: Look, on: Axes) -> list[alt.Chart]:
         *[arrow] * (len(look.names) > 1),
         *[path.mark_line(strokeWidth=1.5, strokeDash=[3, 2], **line).encode(**joined)] * (not look.as_it_happens),
         travelled.mark_line(strokeWidth=2.5, **line).encode(**joined),
-        ball(here, size=240, clip=not look.model).encode(**on),
+        ball(here, size=240, clip=not look.model).encode(key="in_lens:N", **on),
     ]
 
 
