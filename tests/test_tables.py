@@ -169,6 +169,16 @@ def test_hidden_sheets_are_passed_over():
     assert read(file.getvalue()).data.y.tolist() == [4]
 
 
+def test_a_sheet_that_is_too_large_spoils_no_other():
+    book = openpyxl.load_workbook(io.BytesIO(workbook(small=[["x", "y"], [3, 4]], vast=[[1]])))
+    for k in range(1, 11):
+        book["vast"].cell(900 * k, 900 * k, k)
+    book.save(file := io.BytesIO())
+    assert read(file.getvalue()).data.y.tolist() == [4]
+    with pytest.raises(InputError, match="'vast' spans 9,000 rows and 9,000 columns"):
+        read_grid(file.getvalue(), "vast")
+
+
 def test_choosing_a_sheet():
     data = workbook(one=[["x", "y"], [1, 2]], Two=[["x", "y"], [3, 4]])
     assert read_grid(data, "two").line(1) == ["3", "4"]

@@ -26,14 +26,17 @@ def read_sheet(data: bytes, sheet: str | None, max_rows: int) -> Sheet:
     """The visible sheets' names; the chosen one, by default the first with numbers; its rows as text; and notes."""
     try:
         notes: dict[str, list[str]] = {}
+        too_large: dict[str, InputError] = {}
         if data.startswith(b"PK"):
-            data = _checked(data, max_rows, notes)
+            data = _checked(data, max_rows, notes, too_large)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = tuple(one.name for one in book.sheets_metadata if one.visible == SheetVisibleEnum.Visible)
         wanted = [name for name in names if sheet is None or name.strip().lower() == sheet.strip().lower()]
         if not wanted:
             raise InputError(f"There is no sheet named {sheet!r}. The sheets are: {', '.join(names)}.")
         for name in [*wanted, wanted[0]]:
+            if name in too_large:
+                raise too_large[name]
             cells = book.get_sheet_by_name(name, load_merged_cells=False)
             rows = cells.to_python(skip_empty_area=False, preserve_errors=True)
             if len(wanted) == 1 or any(isinstance(cell, float | int) for row in rows[1:] for cell in row):
@@ -56,7 +59,7 @@ def _text(cell: Any) -> str:
     return cell.value if isinstance(cell, CellError) else str(cell)
 
 
-def _checked(data: bytes, max_rows: int, notes: dict[str, list[str]]) -> bytes:
+def _checked(data: bytes, max_rows: int, notes: dict[str, list[str]], too_large: dict[str, InputError]) -> bytes:
     """The reader sets aside memory for every cell up to the farthest one, so stray cells are taken out first."""
     archive = zipfile.ZipFile(io.BytesIO(data))
     if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_MB * MEGABYTE:
@@ -70,8 +73,11 @@ def _checked(data: bytes, max_rows: int, notes: dict[str, list[str]]) -> bytes:
         xml = archive.read(path)
         hidden = re.findall(rb'<row [^>]*?\br="(\d+)"[^>]*hidden="(?:1|true)"', xml) if b"hidden=" in xml else []
         notes[name] = [_hidden_note([number.decode() for number in hidden])] * bool(hidden)
-        if (cut := _without_strays(name, xml, max_rows, notes[name])) is not xml:
-            mended[path] = cut
+        try:
+            if (cut := _without_strays(name, xml, max_rows, notes[name])) is not xml:
+                mended[path] = cut
+        except InputError as error:  # unlike those of an ods file, these sheets are opened one at a time
+            too_large[name] = error
     if not mended:
         return data
     with zipfile.ZipFile(file := io.BytesIO(), "w") as copy:
