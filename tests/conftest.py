@@ -85,11 +85,12 @@ def visit(browser, address):
     """Open a page. Afterwards, check that it raised no error and asked no other host for anything."""
     pages, complaints = [], []
 
-    def heard(message):
-        if message.type in ("error", "warning") and "/_stcore/" not in message.location["url"]:
-            complaints.append(message.text)
+    def open_page(path="", width=1440, script="", expected_warning=None, **options):
+        def heard(message):
+            is_expected = expected_warning and expected_warning in message.text
+            if message.type in ("error", "warning") and "/_stcore/" not in message.location["url"] and not is_expected:
+                complaints.append(message.text)
 
-    def open_page(path="", width=1440, script="", **options):
         page = browser.new_page(viewport={"width": width, "height": 900}, **options)
         page.on("console", heard)
         page.on("pageerror", lambda error: complaints.append(str(error)))

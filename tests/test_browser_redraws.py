@@ -154,6 +154,25 @@ def test_a_slider_and_a_click_that_arrive_together_both_count(visit):
     expect(page.locator(".status")).to_contain_text("b0 = −0.49")
 
 
+@pytest.mark.parametrize(
+    ("tapped", "then", "epochs"),
+    [
+        ("Why? Where this gradient", ".st-key-why-sheet .sums", "50"),
+        ("Surface in 3D", ".st-key-chart-solid", "50"),
+        ("Present", "text=Stop presenting", "50"),
+        ("Reset the settings", ".status:has-text('Step 0 of 1,000')", "100"),
+    ],
+)
+def test_a_tap_that_ends_typing_counts_as_well_as_what_was_typed(visit, tapped, then, epochs):
+    page = visit("?data=Line&epochs=30", has_touch=True, expected_warning="in a single batch of widget updates")
+    (box := page.locator("input[aria-label=Epochs]")).fill("50")
+    page.get_by_text(tapped).first.tap()
+    page.wait_for_selector(then)
+    wait_until_idle(page)
+    expect(box).to_have_value(epochs)
+    assert setting(page, "epochs") == epochs
+
+
 def test_a_second_click_does_not_undo_present(visit):
     page = visit(script=SLOW_LINE)
     page.evaluate("window.delay = 2500")

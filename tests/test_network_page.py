@@ -8,6 +8,7 @@ import re
 from urllib.parse import parse_qsl
 
 import numpy as np
+import pandas as pd
 import pytest
 from conftest import calculate, filled_in, printed_by
 from PIL import Image
@@ -212,6 +213,21 @@ def test_watch_descent_brings_a_table(name, y, least):
     widget(upload(other, "Upload CSV", {"mine.csv": text}).slider, "Held-out").set_value(20)
     widget(run(other).button, "Watch descent").click()
     assert on_page(run(other)).params == wanted.params and wanted.settings.hidden == (3, 3)
+
+
+def test_a_link_to_an_example_table_opens_for_anyone_on_any_page():
+    seeds = dict(data="Your table", file="example-seeds.csv", x="length", x2="width", y="kind")
+    run_of_network = on_page(open_page("network", **seeds, hidden="3"))
+    assert len(run_of_network.classes) == 3 and run_of_network.settings.hidden == (3,)
+
+    flats = dict(data="Your table", file="example-flats.csv", x="area", y="price")
+    table = pd.read_csv(ASSETS / "tables" / flats["file"])
+    slope, intercept = np.polyfit(table["area"], table["price"], 1)
+    front = open_page(**flats)
+    assert f"{slope:.6g}" in words(front) and f"{intercept:.6g}" in words(front)
+    for name in ("race", "sweep"):
+        app = open_page(name, **flats)
+        assert "This link needs" not in words(app) and app.query_params["x"] == "area"
 
 
 def _with(app, link):

@@ -7,26 +7,22 @@ import streamlit as st
 
 from gdcore.data.dataset import held_out_rows
 from gdcore.data.tables import Grid, Selection, Table
-from gdcore.data.tables.selection import MAX_X_COLUMNS, usual_columns
-from gdcore.errors import InputError, Range
-from gdcore.models.catalogue import MODELS
+from gdcore.data.tables.selection import MAX_X_COLUMNS
+from gdcore.errors import InputError
 from gdcore.run import Fit
 from gdlab.lessons import OWN_TABLE, Lesson
-from gdlab.state.address import Address, Reader, columns_in, one_of, within
+from gdlab.state.address import Address, Reader, columns_in, one_of
 from gdlab.state.belongings import TableFile
 from gdlab.state.visit import visit
-from gdlab.tables import fit_settings, selected
 from gdlab.views import playback, result, sidebar
 from gdlab.views.controls import bound, shown
 from gdlab.views.layout import slow_work
 from gdlab.views.live import Live
 from gdlab.views.shell import open_page
 from gdlab.views.table import reading, results, source
+from gdlab.views.table.linked import KINDS, lesson_of, read_columns, selection_of, x_columns
 from gdlab.views.table.reading import NEW_COLUMNS, NEW_DATA, X_KEYS
 from gdlab.views.text import literal
-
-HELD_OUT = Range("holdout", 0, 50, whole=True)
-KINDS = {"automatic": None, "numbers": "linear", "classes": "softmax"}  # what y is taken to be
 
 
 def choose_sheet(file: TableFile, read: Reader) -> str | None:
@@ -39,21 +35,12 @@ def choose_sheet(file: TableFile, read: Reader) -> str | None:
 
 
 def choose_columns(table: Table, read: Reader) -> Address:
-    def column(name: str) -> str:
-        return table.names[table.position(name)]
-
     def choose_x(names: list[str]) -> None:
         kept = {key: text for key, text in visit().address.items() if key not in (*X_KEYS, *NEW_DATA)}
         visit().go_to(kept | dict(zip(X_KEYS, names or [""], strict=False)))
 
-    usual_x, usual_y = visit().remember("usual columns", table, lambda: usual_columns(table))
-    y, x = read.get("y", column, usual_y), []
-    if read.address.get("x") != "":  # or else they have all been removed
-        x = [read.get(key, column, None) for key in X_KEYS]
-        x = [name for name in dict.fromkeys(x) if name not in (None, y)]
-        x = x or [next(name for name in (usual_x, *table.names) if name != y)]
-    kind, held_out = read.get("kind", one_of(KINDS), "automatic"), read.get("holdout", within(HELD_OUT), 0)
-
+    chosen = read_columns(table, read)
+    x, y, kind, held_out = x_columns(chosen), chosen["y"], chosen.get("kind", "automatic"), int(chosen["holdout"])
     others = [name for name in table.names if name != y]
     first, second, third, fourth = st.columns([3, 2, 1.3, 2])
     first.multiselect("x (what you know)", others, max_selections=MAX_X_COLUMNS, **shown("x", x, choose_x))
@@ -62,34 +49,7 @@ def choose_columns(table: Table, read: Reader) -> Address:
     third.selectbox("y holds", list(KINDS), help=about, **bound("kind", kind, ("one", *NEW_DATA)))
     about = "Rows that descent never sees, to test the fit on."
     fourth.slider("Held-out rows (%)", 0, 50, step=5, help=about, **bound("holdout", held_out))
-    chosen = dict(zip(X_KEYS, x or [""], strict=False)) | {"y": y, "holdout": str(held_out)}
-    chosen |= {"kind": kind} if kind != "automatic" else {}
-    return chosen | ({"one": read.address["one"]} if "one" in read.address else {})
-
-
-def selection_of(table: Table, chosen: Address) -> Selection:
-    x, model = [chosen[key] for key in X_KEYS if chosen.get(key)], KINDS[chosen.get("kind", "automatic")]
-    if model is None and visit().address.get("model", "").lower() == "linear":  # a line fits two numbers as they are
-        model = "linear"
-    key = table, tuple(x), chosen["y"], model, chosen.get("one")
-    return visit().remember("selection", key, lambda: selected(table, x, chosen["y"], model, chosen.get("one")))
-
-
-def lesson_of(selection: Selection, link: Address) -> Lesson:
-    data, test = selection.data, None
-    if share := int(link["holdout"]) / 100:
-        data, test = data.split(share, seed=0)
-    model = "linear" if link.get("kind") == "numbers" else "sigmoid" if data.has_labels and not data.classes else None
-    defaults = fit_settings(data, model)
-    if data.x.shape[1] == 1 and not MODELS[defaults.model].classes:
-        defaults = fit_settings(data, model, start=(float(data.y.min()), 0))  # a flat line that is in view
-    goal = f"Predict {literal(data.y_name)} from {literal(data.x_name)}."
-    lesson = Lesson(OWN_TABLE, goal, data, defaults, test=test, whole=selection.data, source=link)
-    try:
-        lesson.objective(defaults)  # explains data that cannot be fitted
-    except InputError as error:
-        raise InputError(f"{error}{' Or hold fewer rows out.' * bool(test)}") from error
-    return lesson
+    return chosen
 
 
 def offer_swap(selection: Selection) -> None:

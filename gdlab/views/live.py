@@ -16,15 +16,24 @@ _is_drawing = ContextVar("is drawing a live part", default=False)
 
 
 def redrawing(controls_too: bool) -> Callable[[], None]:
-    """The last call in the callback of the widget being drawn. Unless that is live, it leaves the rerun as it is."""
-    is_live = _is_drawing.get()
+    """The last call in the callback of the widget being drawn."""
 
-    def redraw() -> None:
-        context = get_script_run_ctx()
-        if is_live and context and context.fragment_ids_this_run:  # its change can also ride with a whole-page request
+    def redraw_parts() -> None:
+        if _is_partial_run():  # or else its change has come with a request for the whole page
             st.rerun([RESULTS, CONTROLS] if controls_too else RESULTS)
 
-    return redraw
+    return redraw_parts if _is_drawing.get() else redraw_page
+
+
+def redraw_page() -> None:
+    """For a widget that is not live. A tap on it also ends typing in a live box, and one request then holds both."""
+    if _is_partial_run():
+        st.rerun()
+
+
+def _is_partial_run() -> bool:
+    context = get_script_run_ctx()
+    return bool(context and context.fragment_ids_this_run)
 
 
 class Live(Generic[T]):

@@ -22,7 +22,7 @@ from gdlab.subjects import Subject, read_settings, start_keys, within_budget, wr
 from gdlab.views import controls, player
 from gdlab.views.guide import caption, show_why
 from gdlab.views.layout import charts_on_top, side_by_side, slow_work
-from gdlab.views.live import Live
+from gdlab.views.live import Live, redraw_page
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +97,7 @@ def show(
     show_top(first, live, photo_marks)
     live.add(words)
     if isinstance(lesson := first.subject, Lesson):
-        with (why := st.expander("Why? Where this gradient comes from", key="why", on_change="rerun")):
+        with (why := st.expander("Why? Where this gradient comes from", key="why", on_change=redraw_page)):
             if why.open:
                 live.add(lambda played: show_why(lesson, cast(Fit, played.run)))
     st.caption(first.caption)

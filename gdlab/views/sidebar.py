@@ -20,7 +20,7 @@ from gdlab.subjects import Subject
 from gdlab.views import controls
 from gdlab.views import terrain as terrain_views
 from gdlab.views.controls import bound, shown, slider_range
-from gdlab.views.live import CONTROLS, Live
+from gdlab.views.live import CONTROLS, Live, redraw_page
 from gdlab.views.shell import page
 from gdlab.views.text import literal
 
@@ -36,6 +36,7 @@ def choose_lesson(usual: str = FRUITS) -> Subject:
     visit().follow_browser()
     if not visit().has_chosen:
         visit().address = {"data": usual}
+    bring_example()
     lessons, read = built_in() | visit().own.lessons, Reader(visit().address)
     name = read.get("data", one_of([*subjects.names(), OWN_TABLE, OWN_PHOTOS]), FRUITS)
     terrain = read_terrain(read, name) if name in (*LANDSCAPES, FORMULA) else None
@@ -70,6 +71,13 @@ def choose_lesson(usual: str = FRUITS) -> Subject:
         if visit().own.is_out_of_date(lessons[name]):
             st.warning(OLD_PHOTOS, icon=":material/history:")
     return lessons[name]
+
+
+def bring_example() -> None:
+    if visit().address.get("data") == OWN_TABLE:
+        from gdlab.views.table import linked  # the readers of tables are slow to import
+
+        linked.bring_example()
 
 
 def choose_settings(
@@ -117,6 +125,7 @@ def choose_settings(
 def _reset(subject: Subject) -> None:
     terrain_views.forget_draft()
     visit().go_to({"data": subject.name, **subject.source})
+    redraw_page()
 
 
 def show_notes(read: Reader) -> None:

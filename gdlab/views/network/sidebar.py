@@ -15,7 +15,7 @@ from gdlab.state.visit import visit
 from gdlab.views import controls
 from gdlab.views.controls import bound, shown
 from gdlab.views.shell import open_page
-from gdlab.views.sidebar import show_notes
+from gdlab.views.sidebar import bring_example, show_notes
 from gdlab.views.text import literal
 
 PENALTIES = (0.0, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1.0)
@@ -33,6 +33,7 @@ def choose_sample(read: Reader) -> Sample:
 
 
 def _own_table(read: Reader) -> Lesson:
+    bring_example()
     table = visit().own.lessons.get(OWN_TABLE)
     wanted = columns_in(read.address)
     is_another = table is not None and bool(wanted) and wanted != columns_in(table.source)

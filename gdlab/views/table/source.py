@@ -56,7 +56,7 @@ def current() -> TableFile | None:
     if visit().table_error:
         st.error(literal(visit().table_error))
     if wanted in EXAMPLES:
-        return visit().remember("example", wanted, lambda: _file(wanted, (ASSETS / "tables" / wanted).read_bytes()))
+        return example(wanted)
 
     file = own.table_file
     if wanted and (file is None or file.name != wanted):
@@ -70,6 +70,10 @@ def current() -> TableFile | None:
         is_same = earlier and earlier.source.get("file") == file.name
         visit().go_to({"data": OWN_TABLE, **(earlier.source if earlier and is_same else {})})
     return file
+
+
+def example(name: str) -> TableFile:
+    return visit().remember("example", name, lambda: _file(name, (ASSETS / "tables" / name).read_bytes()))
 
 
 def grid_of(file: TableFile, sheet: str | None, encoding: str | None) -> Grid:
