@@ -9,6 +9,7 @@ from pytest import approx
 
 import gdcore
 from gdcore.analysis.diagnosis import diagnose
+from gdcore.descent.optimizers import OPTIMIZERS, Optimizer
 from gdcore.models.formula import FUNCTIONS, Formula
 
 ROSENBROCK = "(1-a)^2 + 100*(b-a^2)^2"
@@ -222,7 +223,7 @@ def test_check_gradient():
     assert not wrong and str(wrong) == "Entry 1 of the gradient, along p[1], is 200.2, but finite differences give 200."
 
 
-def test_a_rule_that_works_in_place_does_not_rewrite_the_record(line):
+def test_a_rule_that_works_in_place_does_not_rewrite_the_record(line, monkeypatch):
     def heavy_ball(gradient, memory):
         velocity = memory.setdefault("velocity", np.zeros_like(gradient))
         velocity *= 0.8
@@ -233,7 +234,11 @@ def test_a_rule_that_works_in_place_does_not_rewrite_the_record(line):
     own = gdcore.fit(*line, optimizer=heavy_ball, learning_rate=0.01, epochs=3)
     ours = gdcore.fit(*line, optimizer="momentum", momentum=0.8, learning_rate=0.01, epochs=3)
     assert (own.path == ours.path).all() and (own.gradients == ours.gradients).all()
-    assert all((a["velocity"] == b["velocity"]).all() for a, b in zip(own.memories, ours.memories, strict=True))
+    explained = Optimizer("Heavy ball", heavy_ball, equations={"velocity": "0.8 × [old velocity] + [gradient]"})
+    monkeypatch.setitem(OPTIMIZERS, "heavy", explained)
+    velocities = gdcore.fit(*line, optimizer="heavy", learning_rate=0.01, epochs=3).memories["velocity"]
+    assert (velocities == ours.memories["velocity"]).all()
+    assert velocities[1:] == pytest.approx(np.diff(-own.points, axis=0) / 0.01)
     assert gdcore.fit(*line, optimizer=heavy_ball, learning_rate=5).status == "diverged"
 
 

@@ -30,10 +30,8 @@ def step_numbers(run: Run, shown: Indices, parameters: Sequence[int]) -> Frames:
     numbers["gradient"] = gradients_at(run, shown)
     if any(optimizer.direction == "[direction]" for optimizer in set(run.epoch_optimizer)):
         numbers["direction"] = (numbers["p"] - numbers["new"]) / rates[:, None]
-    memories, zeros = [{}, *run.memories], np.zeros_like(run.end)
-    for name in run.epoch_optimizer[0].equations:
-        for prefix, positions in (("old ", shown), ("", following)):
-            numbers[prefix + name] = np.array([zeros + memories[k].get(name, 0) for k in positions])
+    for name, values in run.memories.items():
+        numbers |= {f"old {name}": values[shown], name: values[following]}
     columns = {f"{name}{axis}": values[:, k] for name, values in numbers.items() for axis, k in enumerate(parameters)}
     return columns | {"rate": rates}
 

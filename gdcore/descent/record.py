@@ -26,10 +26,10 @@ class Record:
     # One entry for the start, and one for each step that was kept.
     steps: Indices  # how many had been taken
     points: Array  # the parameters, in the units that descent worked in
+    memories: dict[str, Array]  # those entries of the optimizer's memory that it has equations for
 
     # One entry for each step that was kept.
     gradients: Array
-    memories: list[Memory]  # the optimizer's, after the step
 
     # One entry for each epoch.
     epoch_loss: Array  # on all rows
@@ -69,13 +69,12 @@ class Record:
 
     def only(self, kept: Indices) -> Self:
         """With fewer steps, to save memory. `kept` are positions in `steps`, from 0."""
-        before = kept[1:] - 1
         return replace(
             self,
             steps=self.steps[kept],
             points=self.points[kept],
-            gradients=self.gradients[before],
-            memories=[self.memories[k] for k in before],
+            memories={name: values[kept] for name, values in self.memories.items()},
+            gradients=self.gradients[kept[1:] - 1],
         )
 
     def columns(self, which: int | slice) -> "Record":
@@ -84,7 +83,7 @@ class Record:
             self,
             points=self.points[..., which],
             gradients=self.gradients[..., which],
-            memories=[],
+            memories={},
             epoch_loss=self.epoch_loss[:, which],
             epoch_rate=self.epoch_rate[:, which],
         )
@@ -94,9 +93,10 @@ class Record:
 
 
 def joined(records: Sequence[Record]) -> Record:
-    """Records that each begin where the one before ends, as one."""
+    """Records that each begin where the one before ends, as one. Only the first has an optimizer with a memory."""
     first = records[0]
     before = np.cumsum([0, *(record.steps[-1] for record in records[:-1])])
+    later_steps = sum(len(record.gradients) for record in records[1:])
     return Record(
         first.objective,
         first.start_loss,
@@ -104,7 +104,7 @@ def joined(records: Sequence[Record]) -> Record:
         steps=np.concatenate([[0], *(n + record.steps[1:] for n, record in zip(before, records, strict=True))]),
         points=np.concatenate([first.points[:1], *(record.points[1:] for record in records)]),
         gradients=np.concatenate([record.gradients for record in records]),
-        memories=[memory for record in records for memory in record.memories],
+        memories={name: np.pad(values, [(0, later_steps), (0, 0)]) for name, values in first.memories.items()},
         epoch_loss=np.concatenate([record.epoch_loss for record in records]),
         held_out_loss=np.concatenate([record.held_out_loss for record in records]),
         epoch_end=np.concatenate([n + record.epoch_end for n, record in zip(before, records, strict=True)]),
@@ -166,7 +166,7 @@ class Recorder:
             steps=steps,
             points=np.concatenate([self.start, *points]).reshape(-1, *self.start.shape),
             gradients=np.concatenate(gradients).reshape(-1, *self.start.shape),
-            memories=list(memories),
+            memories={name: self._stacked(name, memories) for name in self.optimizer.equations},
             epoch_loss=losses,
             held_out_loss=np.array(self.held_out_loss),
             epoch_end=ends,
@@ -175,6 +175,13 @@ class Recorder:
             epoch_optimizer=[self.optimizer] * len(ends),
         )
         return _cut_at_blow_up(record) if self.start.ndim == 1 else record
+
+    def _stacked(self, name: str, memories: Sequence[Memory]) -> Array:
+        """A dict of small arrays for each step would take ten times the room."""
+        stack = np.zeros((1 + len(memories), *self.start.shape))
+        for k, memory in enumerate(memories, 1):
+            stack[k] = memory.get(name, 0)
+        return stack
 
 
 def _is_within(loss: Array, limit: float) -> Array:
@@ -205,7 +212,7 @@ def _cut_at_blow_up(record: Record) -> Record:
         steps=record.steps[: last + 1],
         points=record.points[: last + 1],
         gradients=record.gradients[:last],
-        memories=record.memories[:last],
+        memories={name: values[: last + 1] for name, values in record.memories.items()},
         epoch_loss=np.append(record.epoch_loss[:epoch], loss_at(last)),
         held_out_loss=np.append(record.held_out_loss[:epoch], held_out),
         epoch_end=np.append(record.epoch_end[:epoch], record.steps[last]),
