@@ -173,6 +173,17 @@ def test_a_tap_that_ends_typing_counts_as_well_as_what_was_typed(visit, tapped, 
     assert setting(page, "epochs") == epochs
 
 
+def test_a_tap_that_ends_typing_dismisses_a_bad_file(visit):
+    page = visit(has_touch=True, expected_warning="in a single batch of widget updates")
+    page.locator("input[type=file]").set_input_files({"name": "bad.png", "mimeType": "image/png", "buffer": b"no"})
+    expect(error := page.locator(".stAlert", has_text="bad.png")).to_be_visible()
+    wait_until_idle(page)
+    page.locator("input[aria-label=Epochs]").fill("50")
+    page.get_by_role("button", name="Dismiss").tap()
+    expect(error).to_have_count(0)
+    expect(page.locator(".status")).to_contain_text("Step 0 of 50")
+
+
 def test_a_second_click_does_not_undo_present(visit):
     page = visit(script=SLOW_LINE)
     page.evaluate("window.delay = 2500")

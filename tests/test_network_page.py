@@ -230,6 +230,15 @@ def test_a_link_to_an_example_table_opens_for_anyone_on_any_page():
         assert "This link needs" not in words(app) and app.query_params["x"] == "area"
 
 
+@pytest.mark.parametrize("page", [None, "network", "table"])
+def test_a_link_to_an_example_table_may_be_typed_loosely_and_its_mistakes_are_named(page):
+    link = dict(data="your table", file="example-flats.csv", x="1")
+    app = open_page(page, **link, y="PRICE")
+    assert [app.query_params[key] for key in ("x", "y")] == ["area", "price"] and "link's" not in words(app)
+    assert "The link's y (prise) was replaced" in words(open_page(page, **link, y="prise"))
+    assert "9,999" in open_page(page, **link, header="9999").error[0].value.replace("9999", "9,999")
+
+
 def _with(app, link):
     app.switch_page("gdlab/pages/network.py").query_params.update(link)
     return app

@@ -15,6 +15,7 @@ from gdlab.state.album import Album
 from gdlab.state.visit import visit
 from gdlab.views import uploads
 from gdlab.views.downloads import csv_button
+from gdlab.views.live import page_button
 from gdlab.views.text import literal
 
 PER_PAGE = 12
@@ -42,13 +43,13 @@ def show_failures(album: Album, key: str) -> None:
             with st.expander(f"{counted(len(earlier), 'more file')} skipped"):
                 st.text("\n".join(f"{failure.name}: {failure.error}" for failure in earlier))
             numbers = {failure.number for failure in failures}
-            st.button("Dismiss all", key=f"{key} dismiss", on_click=album.remove, args=(numbers,))
+            page_button("Dismiss all", partial(album.remove, numbers), key=f"{key} dismiss")
 
 
 def offer_undo(album: Album, key: str) -> None:
     if album.removals:
         label = f"Bring back {counted(len(album.removals[-1]), 'picture')}"
-        st.button(label, key=f"{key} undo", icon=":material/undo:", on_click=album.undo)
+        page_button(label, album.undo, key=f"{key} undo", icon=":material/undo:")
 
 
 def show_album(
@@ -73,7 +74,7 @@ def show_album(
         if album.uploads:
             numbers = {upload.number for upload in album.uploads}
             csv_button("Results (CSV)", results, "results.csv")
-            st.button("Remove these pictures", on_click=album.remove, args=(numbers,))
+            page_button("Remove these pictures", partial(album.remove, numbers))
         offer_undo(album, key)
     return shown
 
@@ -94,7 +95,7 @@ def show_uploads(lesson: Lesson, run: Fit) -> list[tuple[int, float]]:
 def _remove_button(label: str, album: Album, number: int, key: str) -> None:
     """It shows only its cross."""
     name, remove = f"cross {key} {number}", partial(album.remove, {number})
-    st.button(label, name, icon=":material/close:", type="tertiary", on_click=visit().once, args=(remove,))
+    page_button(label, partial(visit().once, remove), key=name, icon=":material/close:", type="tertiary")
 
 
 def _card(number: int, photo: Photo, answer: Answer, caveat: str, step: int) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextvars import ContextVar
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -29,6 +29,16 @@ def redraw_page() -> None:
     """For a widget that is not live. A tap on it also ends typing in a live box, and one request then holds both."""
     if _is_partial_run():
         st.rerun()
+
+
+def page_button(label: str, on_click: Callable[[], object], **options: Any) -> None:
+    """A button of the front page that is not live."""
+
+    def clicked() -> None:
+        on_click()
+        redraw_page()
+
+    st.button(label, on_click=clicked, **options)
 
 
 def _is_partial_run() -> bool:

@@ -12,7 +12,7 @@ from gdlab.state.address import PAGE_KEYS, Address
 from gdlab.state.keeper import keep
 from gdlab.state.visit import PRESENT, visit
 from gdlab.views import player
-from gdlab.views.live import redraw_page
+from gdlab.views.live import page_button, redraw_page
 
 FOLDER = Path(__file__).parent.parent / "pages"
 PAGES = {  # by file name and address
@@ -77,17 +77,14 @@ def _projector(is_offered: bool) -> None:
     def present(on: bool) -> None:
         visit().is_presenting = on
         visit().show({key: text for key, text in st.query_params.items() if key.lower() != PRESENT})
-        redraw_page()
 
     asked = {key.lower(): text.lower() for key, text in st.query_params.items()}  # a change of page empties it
     if asked and visit().trusts_address_bar():
         visit().is_presenting = asked.get(PRESENT) in ("1", "on", "true", "yes")
     if visit().is_presenting:
         shows_settings = st.toggle("Menu", on_change=redraw_page)
-        st.button(
-            "Stop presenting", icon=":material/fullscreen_exit:", type="tertiary", on_click=present, args=(False,)
-        )
+        page_button("Stop presenting", lambda: present(False), icon=":material/fullscreen_exit:", type="tertiary")
         st.html(f"<style>{PROJECTOR.read_text(encoding='utf-8')}{BARE * (not shows_settings)}</style>")
     elif is_offered:
         about = "Large type, for a projector. Space plays, and the arrows and a clicker step."
-        st.button("Present", icon=":material/fullscreen:", type="tertiary", help=about, on_click=present, args=(True,))
+        page_button("Present", lambda: present(True), icon=":material/fullscreen:", type="tertiary", help=about)

@@ -20,7 +20,7 @@ from gdlab.subjects import Subject
 from gdlab.views import controls
 from gdlab.views import terrain as terrain_views
 from gdlab.views.controls import bound, shown, slider_range
-from gdlab.views.live import CONTROLS, Live, redraw_page
+from gdlab.views.live import CONTROLS, Live, page_button
 from gdlab.views.shell import page
 from gdlab.views.text import literal
 
@@ -36,9 +36,11 @@ def choose_lesson(usual: str = FRUITS) -> Subject:
     visit().follow_browser()
     if not visit().has_chosen:
         visit().address = {"data": usual}
-    bring_example()
-    lessons, read = built_in() | visit().own.lessons, Reader(visit().address)
+    read = Reader(visit().address)
     name = read.get("data", one_of([*subjects.names(), OWN_TABLE, OWN_PHOTOS]), FRUITS)
+    if name == OWN_TABLE:
+        bring_example(read)
+    lessons = built_in() | visit().own.lessons
     terrain = read_terrain(read, name) if name in (*LANDSCAPES, FORMULA) else None
     show_notes(read)
     st.sidebar.selectbox(
@@ -73,11 +75,10 @@ def choose_lesson(usual: str = FRUITS) -> Subject:
     return lessons[name]
 
 
-def bring_example() -> None:
-    if visit().address.get("data") == OWN_TABLE:
-        from gdlab.views.table import linked  # the readers of tables are slow to import
+def bring_example(read: Reader) -> None:
+    from gdlab.views.table import linked  # the readers of tables are slow to import
 
-        linked.bring_example()
+    linked.bring_example(read)
 
 
 def choose_settings(
@@ -118,20 +119,19 @@ def choose_settings(
             place(rare_controls)
         if "view" not in without and len(settings.start) == 2:
             controls.three_d()
-        st.button("Reset the settings", icon=":material/restart_alt:", on_click=_reset, args=(subject,))
+        page_button("Reset the settings", lambda: _reset(subject), icon=":material/restart_alt:")
     return settings
 
 
 def _reset(subject: Subject) -> None:
     terrain_views.forget_draft()
     visit().go_to({"data": subject.name, **subject.source})
-    redraw_page()
 
 
 def show_notes(read: Reader) -> None:
     visit().has_notes |= bool(read.notes)
     with st.container():  # always there, so that the charts below keep their place and are not built again
-        for note in read.notes:
+        for note in dict.fromkeys(read.notes):
             st.warning(literal(note), icon=":material/link_off:")
 
 

@@ -15,6 +15,7 @@ from gdlab.server import reading
 from gdlab.server.turns import TURNS
 from gdlab.state.album import Album
 from gdlab.state.visit import visit
+from gdlab.views.live import page_button
 from gdlab.views.text import literal
 
 File = tuple[str, bytes]  # its name and its content
@@ -100,7 +101,7 @@ def follow(albums: list[Album], meanwhile: str) -> None:
         waiting, unmeasured, problem = drawn
         if waiting and problem:
             st.info(literal(f"{problem} {meanwhile}"))
-            st.button("Try the download again", key=f"again {id(albums[0])}", on_click=shared.try_again)
+            page_button("Try the download again", shared.try_again, key=f"again {id(albums[0])}")
     with st.container(key=f"progress {id(albums[0])}"):
         if unmeasured or (waiting and not problem):
             progress()

@@ -33,7 +33,7 @@ def choose_sample(read: Reader) -> Sample:
 
 
 def _own_table(read: Reader) -> Lesson:
-    bring_example()
+    bring_example(read)
     table = visit().own.lessons.get(OWN_TABLE)
     wanted = columns_in(read.address)
     is_another = table is not None and bool(wanted) and wanted != columns_in(table.source)

@@ -1,6 +1,6 @@
 """From the address and a table to the lesson on its chosen columns."""
 
-from contextlib import suppress
+import streamlit as st
 
 from gdcore.data.tables import Selection, Table
 from gdcore.data.tables.selection import usual_columns
@@ -10,6 +10,7 @@ from gdlab.lessons import OWN_TABLE, Lesson
 from gdlab.state.address import Address, Reader, columns_in, one_of, within
 from gdlab.state.visit import visit
 from gdlab.tables import fit_settings, selected
+from gdlab.views.shell import page
 from gdlab.views.table import reading, source
 from gdlab.views.table.reading import X_KEYS
 from gdlab.views.text import literal
@@ -63,14 +64,21 @@ def lesson_of(selection: Selection, link: Address) -> Lesson:
     return lesson
 
 
-def bring_example() -> None:
-    """A link to an example table needs no upload, on any page. If it cannot be fitted, Your table says why."""
-    read, lessons = Reader(visit().address), visit().own.lessons
-    name, present = read.address.get("file", ""), lessons.get(OWN_TABLE)
+def bring_example(read: Reader) -> None:
+    """A link to an example table needs no upload, on any page. Its columns are then named in full in the address."""
+    name, lessons = read.address.get("file", ""), visit().own.lessons
+    present = lessons.get(OWN_TABLE)
     if name not in source.EXAMPLES or (present and columns_in(present.source) == columns_in(read.address)):
         return
     options = reading.read_options(read)
-    with suppress(InputError):
+    try:
         table = Table(source.example(name).grid, reading.as_choices(options))
         link = {"file": name, **reading.as_address(options), **read_columns(table, read)}
         lessons[OWN_TABLE] = lesson_of(selection_of(table, link), link)
+    except InputError as error:
+        visit().publish(visit().address)
+        st.error(literal(f"{name} cannot be used as this link asks: {error}"))
+        st.page_link(page("table"), label="Change that on Your table", icon=":material/table:")
+        st.stop()
+    others = {key: text for key, text in read.address.items() if key not in columns_in(read.address)}
+    visit().address = read.address = others | columns_in(link)

@@ -7,6 +7,7 @@ from gdcore.data.tables.grid import MAX_MB
 from gdcore.errors import InputError
 from gdlab import ASSETS
 from gdlab.lessons import OWN_TABLE
+from gdlab.state.address import simplified
 from gdlab.state.belongings import TableFile
 from gdlab.state.visit import visit
 from gdlab.views import uploads
@@ -52,7 +53,8 @@ def current() -> TableFile | None:
         _load(*unread)
         if own.unread_table is unread:
             own.unread_table = None
-    wanted = visit().address.get("file") if visit().address.get("data") == OWN_TABLE else None
+    is_for_a_table = simplified(visit().address.get("data", "")) == simplified(OWN_TABLE)
+    wanted = visit().address.get("file") if is_for_a_table else None
     if visit().table_error:
         st.error(literal(visit().table_error))
     if wanted in EXAMPLES:
@@ -65,7 +67,7 @@ def current() -> TableFile | None:
         if file:
             st.button(f"Use {literal(file.name)} instead", on_click=visit().go_to, args=({"data": OWN_TABLE},))
         return None
-    if file and visit().address.get("data") != OWN_TABLE:
+    if file and not is_for_a_table:
         earlier = own.lessons.get(OWN_TABLE)
         is_same = earlier and earlier.source.get("file") == file.name
         visit().go_to({"data": OWN_TABLE, **(earlier.source if earlier and is_same else {})})
