@@ -170,11 +170,12 @@ def test_hidden_sheets_are_passed_over():
 
 
 def test_a_sheet_that_is_too_large_spoils_no_other():
-    book = openpyxl.load_workbook(io.BytesIO(workbook(small=[["x", "y"], [3, 4]], vast=[[1]])))
+    book = openpyxl.load_workbook(io.BytesIO(workbook(vast=[[1]], small=[["x", "y"], [3, 4]])))
     for k in range(1, 11):
         book["vast"].cell(900 * k, 900 * k, k)
     book.save(file := io.BytesIO())
-    assert read(file.getvalue()).data.y.tolist() == [4]
+    chosen = read(file.getvalue())
+    assert chosen.data.y.tolist() == [4] and "'vast' spans" in chosen.table.grid.notes[0]
     with pytest.raises(InputError, match="'vast' spans 9,000 rows and 9,000 columns"):
         read_grid(file.getvalue(), "vast")
 

@@ -160,6 +160,7 @@ def test_a_zip_from_a_mac():
     assert [entry.name for entry in collections.in_zip(archive)] == ["Äpfel/1.png"]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="making a link needs a privilege")
 def test_symbolic_links_are_followed_but_not_in_circles(tmp_path):
     for folder in ("set/a", "elsewhere"):
         (tmp_path / folder).mkdir(parents=True)
@@ -176,6 +177,7 @@ def test_too_many_classes_are_refused_before_any_picture_is_read(gdlab, tmp_path
     assert status == 1 and "51 classes, and the limit is 50" in err
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="limits a file's size with `resource`")
 def test_out_replaces_only_a_model_and_only_with_a_whole_one(network, gdlab, tmp_path):
     marks, model, old = tmp_path / "marks.csv", tmp_path / "model.json", (DATA / "model_v1.json").read_text()
     marks.write_text("name,mark")

@@ -25,7 +25,7 @@ def _middle(name: str) -> str:
 def _lens_signals() -> dict[str, Any]:
     """Worked out once for the chart, and not again for each point. The lens is a square in one of the corners."""
     signals = {
-        "lens_opacity": "fixed.lens && now.dragging != 'surface' ? 1 : 0",
+        "shows_lens": "fixed.lens && now.dragging != 'surface' ? 1 : 0",  # also its opacity
         "lens_corner": "fixed.lens_corner || [0, 0]",
         "lens_half": "min(0.22 * width, 0.275 * height) * unit",
         "lens_zoom": "2 * lens_half / (span(fixed.lens0) || 1)",
@@ -110,7 +110,7 @@ def _journey(look: Look, on: Axes) -> list[alt.Chart]:
     travelled = path.transform_filter("datum.step <= now.taken")
     here = _in_both_places(moment("fixed.domain0 && isValid(now.p0)", p0="now.p0", p1="now.p1"))
     arrow = (
-        here.transform_filter("datum.in_lens == lens_opacity && (now.gradient0 || now.gradient1)")
+        here.transform_filter("datum.in_lens == shows_lens && (now.gradient0 || now.gradient1)")
         .transform_calculate(angle="atan2(-now.gradient0, -now.gradient1 * fixed.stretch) * 180 / PI")
         .transform_calculate(
             size=f"6500 * min(1, 4 * hypot(now.gradient0, now.gradient1 / fixed.stretch) / {USUAL_SLOPE})"
@@ -131,7 +131,7 @@ def _journey(look: Look, on: Axes) -> list[alt.Chart]:
 def _in_both_places(points: alt.Chart) -> alt.Chart:
     """Each point (p0, p1) on the surface, and again in the lens if that shows. More layers would be slower to build."""
     x, y = (f"datum.in_lens ? lens_at{k} + (datum.p{k} - lens_on{k}) * lens_zoom : datum.p{k}" for k in (0, 1))
-    twice = points.transform_calculate(in_lens="lens_opacity ? [0, 1] : [0]").transform_flatten(["in_lens"])
+    twice = points.transform_calculate(in_lens="shows_lens ? [0, 1] : [0]").transform_flatten(["in_lens"])
     return twice.transform_calculate(x=x, y=y)
 
 
@@ -143,7 +143,7 @@ def _lens(on: Axes) -> list[alt.Chart]:
         x="lens_at0 - lens_half",
         y="lens_at1 - lens_corner[1] * (lens_half + 9 * unit)",  # beside the edge that faces the middle
     )
-    shown = Expr("lens_opacity")
+    shown = Expr("shows_lens")
     return [
         _picture("lens", across, up, on, opacity=shown),
         _boxes(frames).mark_rect(fillOpacity=0, stroke=INK, strokeWidth=1.2, opacity=shown).encode(**CORNER, **on),

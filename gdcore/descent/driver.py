@@ -39,7 +39,7 @@ def drive_at(
     if settings.noise:
         objective = Noisy(objective, settings.noise, settings.epochs, settings.seed)
         batches = ([np.array([step])] for step in range(settings.epochs))
-    start = np.multiply.outer(start_of(objective, settings), np.ones_like(rate))
+    start = np.multiply.outer(start_of(objective, settings), np.ones_like(rate))  # for many rates, a column each
     return descend(objective, settings.chosen_optimizer(), start, zip(rates, batches, strict=False))
 
 

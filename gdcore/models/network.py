@@ -32,9 +32,9 @@ class Network:
         """The scores, and each layer's weights and inputs, which are kept for the way back."""
         kept: Kept = []
         sums = inputs.T
-        for weights in self.layers(params):
+        for layer, weights in enumerate(self.layers(params)):
             values = np.empty((len(weights), len(inputs)), inputs.dtype)
-            values[:-1] = self.activate(sums) if kept else sums  # the first layer takes the inputs as they are
+            values[:-1] = self.activate(sums) if layer > 0 else sums  # the first layer takes the inputs as they are
             values[-1] = 1
             sums = weights.T.dot(values)
             kept.append((weights, values))

@@ -26,7 +26,7 @@ def read_sheet(data: bytes, sheet: str | None, max_rows: int) -> Sheet:
     """The visible sheets' names; the chosen one, by default the first with numbers; its rows as text; and notes."""
     try:
         notes: dict[str, list[str]] = {}
-        too_large: dict[str, InputError] = {}
+        too_large: dict[str, str] = {}  # why, by sheet
         if data.startswith(b"PK"):
             data = _checked(data, max_rows, notes, too_large)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
@@ -34,9 +34,10 @@ def read_sheet(data: bytes, sheet: str | None, max_rows: int) -> Sheet:
         wanted = [name for name in names if sheet is None or name.strip().lower() == sheet.strip().lower()]
         if not wanted:
             raise InputError(f"There is no sheet named {sheet!r}. The sheets are: {', '.join(names)}.")
+        skipped = [too_large[name] for name in wanted if name in too_large]
+        if not (wanted := [name for name in wanted if name not in too_large]):
+            raise InputError(skipped[0])
         for name in [*wanted, wanted[0]]:
-            if name in too_large:
-                raise too_large[name]
             cells = book.get_sheet_by_name(name, load_merged_cells=False)
             rows = cells.to_python(skip_empty_area=False, preserve_errors=True)
             if len(wanted) == 1 or any(isinstance(cell, float | int) for row in rows[1:] for cell in row):
@@ -48,7 +49,7 @@ def read_sheet(data: bytes, sheet: str | None, max_rows: int) -> Sheet:
             "This workbook cannot be read: it is damaged, has a password, or has a date cell that is no date. "
             "Save it again as xlsx or CSV."
         ) from error
-    return names, name, ([_text(cell) for cell in row] for row in rows), tuple(notes.get(name, ()))
+    return names, name, ([_text(cell) for cell in row] for row in rows), (*skipped, *notes.get(name, ()))
 
 
 def _text(cell: Any) -> str:
@@ -59,7 +60,7 @@ def _text(cell: Any) -> str:
     return cell.value if isinstance(cell, CellError) else str(cell)
 
 
-def _checked(data: bytes, max_rows: int, notes: dict[str, list[str]], too_large: dict[str, InputError]) -> bytes:
+def _checked(data: bytes, max_rows: int, notes: dict[str, list[str]], too_large: dict[str, str]) -> bytes:
     """The reader sets aside memory for every cell up to the farthest one, so stray cells are taken out first."""
     archive = zipfile.ZipFile(io.BytesIO(data))
     if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_MB * MEGABYTE:
@@ -77,7 +78,7 @@ def _checked(data: bytes, max_rows: int, notes: dict[str, list[str]], too_large:
             if (cut := _without_strays(name, xml, max_rows, notes[name])) is not xml:
                 mended[path] = cut
         except InputError as error:  # unlike those of an ods file, these sheets are opened one at a time
-            too_large[name] = error
+            too_large[name] = str(error)
     if not mended:
         return data
     with zipfile.ZipFile(file := io.BytesIO(), "w") as copy:
