@@ -173,6 +173,31 @@ def test_a_tap_that_ends_typing_counts_as_well_as_what_was_typed(visit, tapped, 
     assert setting(page, "epochs") == epochs
 
 
+@pytest.mark.parametrize(
+    ("path", "label", "text", "steps"),
+    [("experiments?challenge=ravine&student=AB123", "Learning rate", "0.001", 40), ("", "Epochs", "20", 20)],
+)
+def test_play_after_typing_plays_the_new_run_and_a_later_change_waits(visit, path, label, text, steps):
+    page = visit(path, script=SLOW_LINE, has_touch=True)
+    page.evaluate("window.delay = 700")
+    (box := page.locator(f"input[aria-label='{label}']")).fill(text)
+    page.get_by_role("button", name="Play", exact=True).tap()
+    page.wait_for_url(re.compile(f"={text}"))
+    wait_until_idle(page)
+    expect(status := page.locator(".status")).to_contain_text(f"Step {steps} of {steps}")
+    box.fill(text + "1")
+    box.press("Enter")
+    expect(status).to_contain_text("Step 0 of")
+    page.wait_for_timeout(500)
+    expect(status).to_contain_text("Step 0 of")
+
+
+def test_a_phone_shows_the_button_that_copies_a_hand_in(visit):
+    page = visit("experiments?challenge=five-steps&student=Ann7&rate=2", width=390, has_touch=True, is_mobile=True)
+    button = page.locator("button[aria-label='Copy to clipboard']")
+    assert button.evaluate("(one) => one.checkVisibility({ opacityProperty: true, visibilityProperty: true })")
+
+
 def test_a_tap_that_ends_typing_dismisses_a_bad_file(visit):
     page = visit(has_touch=True, expected_warning="in a single batch of widget updates")
     page.locator("input[type=file]").set_input_files({"name": "bad.png", "mimeType": "image/png", "buffer": b"no"})

@@ -121,6 +121,7 @@ def test_bad_rows_fail_with_their_reason_and_the_rest_are_marked(form, gdlab, tm
     "header",
     [
         "Student name,ID number,Response 1",
+        "Student,Student number,Link",
         "Student ID [Score],Student ID,Your link",
         "Points - Student ID,Nummer,Abgabe",
         ",,",
@@ -148,6 +149,27 @@ def test_a_table_with_no_ids_is_refused_and_each_of_two_links_is_marked(gdlab, t
     assert "--student" in gdlab("mark", path)[2]
     marks = gdlab("mark", path, "--student", "1", "--json")[1]
     assert [one["challenge"] for one in marks] == ["edge", "five-steps"] and not any(one["passed"] for one in marks)
+
+
+def test_each_mark_names_its_row_and_a_second_try_and_a_named_column_is_obeyed(gdlab, tmp_path):
+    first_try = link("five-steps", "1")
+    (path := tmp_path / "a.csv").write_text(f"Week 1\n\nstudent,id,link\nAnn,01,{first_try}\n\nBo,2,\nAnn,1,{GOOD}\n")
+    _, text, told = gdlab("mark", path)
+    sheet = list(csv.DictReader(io.StringIO(text)))
+    assert [(one["row"], one["passed"]) for one in sheet] == [("4", "no"), ("6", "no"), ("7", "yes")]
+    assert ["2 times, last in row 7" in one["note"] for one in sheet] == [True, False, True] and "column id" in told
+    assert [one["student"] for one in gdlab("mark", path, "--student", "student", "--json")[1]] == ["Ann", "Bo", "Ann"]
+
+
+def test_a_free_setting_with_names_is_a_list(tmp_path, monkeypatch):
+    text = examples("teaching.md", "toml")[0].replace('["rate"]', '["rate", "optimizer", "schedule"]')
+    (own := tmp_path / "course.toml").write_text(text, encoding="utf-8")
+    monkeypatch.setenv("GDLAB_COURSE", str(own))
+    app = open_page("experiments", challenge="quick", student="1")
+    assert "Steps to arrive: never." in words(app) and widget(app.text_input, "Learning rate").value == "0.000001"
+    assert widget(app.selectbox, "Schedule").value == "constant"
+    widget(app.selectbox, "Optimizer").select("adam")
+    assert run(app).query_params["optimizer"] == "adam"
 
 
 def test_a_teachers_own_file(gdlab, tmp_path, monkeypatch):

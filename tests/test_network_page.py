@@ -219,6 +219,8 @@ def test_a_link_to_an_example_table_opens_for_anyone_on_any_page():
     seeds = dict(data="Your table", file="example-seeds.csv", x="length", x2="width", y="kind")
     run_of_network = on_page(open_page("network", **seeds, hidden="3"))
     assert len(run_of_network.classes) == 3 and run_of_network.settings.hidden == (3,)
+    mostly_held_out = open_page("network", **seeds, holdout="70")
+    assert mostly_held_out.query_params["holdout"] == "70" and "link's" not in words(mostly_held_out)
 
     flats = dict(data="Your table", file="example-flats.csv", x="area", y="price")
     table = pd.read_csv(ASSETS / "tables" / flats["file"])

@@ -60,6 +60,7 @@ def on_surface(
         ]
     else:
         under.append(_colour_scale())
+    key = key + [("lowest", BEST, "cross")] * look.has_best
     best = rows(x="fixed.best0", y="fixed.best1")
     note = rows(text="(fixed.note || [])[0] && fixed.note").encode(text="text:N")
     return figure(
@@ -71,7 +72,7 @@ def on_surface(
         _cross(best).encode(**on),
         *layers,
         _on_any_ground(note, x=5, y=Expr("height - 9")),
-        *([legend(key + [("lowest", BEST, "cross")] * look.has_best)] if key else []),
+        *([legend(key, top=below - 22)] if key else []),
         right=14 if is_curve else SCALE_ROOM,
         below=below,
         unit=UNIT,

@@ -13,7 +13,7 @@ KEYS = ("student", "challenge", "passed", "note")
 def run(options: Namespace) -> int:
     challenges = course(options.course).challenges
     grid = read_grid(options.answers, options.sheet, options.encoding)
-    marks = mark_all(grid, challenges, options.student, options.link)
+    marks, column = mark_all(grid, challenges, options.student, options.link)
     if options.json:
         print(json.dumps([{key: getattr(one, key) for key in KEYS} for one in marks]))
         return 0
@@ -23,9 +23,10 @@ def run(options: Namespace) -> int:
         [
             *map(printable, (one.student, one.challenge, "yes" if one.passed else "no", one.note)),
             *map(one.facts.get, facts),
+            one.row,
         ]
         for one in marks
     )
-    print(as_csv([*KEYS, *facts], lines).replace("\r\n", "\n"), end="")
-    warn(f"{sum(one.passed for one in marks):,} of {len(marks):,} passed")
+    print(as_csv([*KEYS, *facts, "row"], lines).replace("\r\n", "\n"), end="")
+    warn(f"{sum(one.passed for one in marks):,} of {len(marks):,} passed, with the IDs in the column {column}")
     return 0

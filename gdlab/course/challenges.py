@@ -38,7 +38,7 @@ class Challenge:
     run: str  # a link, with a slot for each of `vary`, and {seed}. It fixes all that is not `free`.
     free: list[str]  # the keys that a student may set
     goal: str  # a condition on the run, which is called a
-    progress: str = "The run ends with a loss of {a.loss:.4g}."  # for the student
+    progress: str = ""  # for the student, in place of the facts that the goal names
     vary: dict[str, list[float]] = field(default_factory=dict)  # the ends of each number's range, on a log scale
 
     def check(self) -> None:
@@ -69,4 +69,6 @@ class Challenge:
             raise InputError("The rate must be a number: choosing it is the challenge.")
         linked = Linked.of(self.link_for(student), {key: address[key] for key in self.free if key in address})
         runs = {"a": Facts(linked)}
-        return Attempt(linked, named_in(self.goal, runs), failures(self.goal, runs), self.progress.format(**runs))
+        facts = named_in(self.goal, runs)
+        listed = " ".join(f"{name.replace('_', ' ').capitalize()}: {value}." for name, value in facts.items())
+        return Attempt(linked, facts, failures(self.goal, runs), self.progress.format(**runs) or listed)

@@ -1,8 +1,10 @@
 """Marking a form's export: each row's link is replayed for the student in that row."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from urllib.parse import unquote
 
 from gdcore.data.tables import Grid
@@ -23,6 +25,7 @@ class Mark:
     passed: bool
     note: str
     facts: dict[str, str] = field(default_factory=dict)
+    row: int = 0  # in the form's export, from 1
 
 
 def links_in(cell: str) -> list[Address]:
@@ -33,11 +36,17 @@ def links_in(cell: str) -> list[Address]:
     return [address_in(link) for link in dict.fromkeys(found.rstrip(".,;:!)]") for found in LINK.findall(text))]
 
 
-def mark_all(grid: Grid, challenges: Mapping[str, Challenge], student: str | None, link: str | None) -> list[Mark]:
-    """A mark for each link, and for each row with none. `student` and `link` name columns, or give their positions."""
+def mark_all(
+    grid: Grid, challenges: Mapping[str, Challenge], student: str | None, link: str | None
+) -> tuple[list[Mark], str]:
+    """A mark for each link, and for each row with none; and the column that the IDs were taken from.
+
+    `student` and `link` name columns, or give their positions.
+    """
     if len(grid) > MAX_ROWS:
         raise InputError(f"The table has {len(grid):,} rows, and the limit for marking is {MAX_ROWS:,}.")
-    header, rows = _split([grid.line(k) for k in range(len(grid))])
+    header, by_number = _split({int(number): grid.line(k) for k, number in enumerate(grid.numbers)})
+    rows = list(by_number.values())
     with_links = [k for k in range(len(header)) if any(links_in(row[k]) for row in rows)]
     link_columns = _named(header, link, "link") or with_links
     if not link_columns:
@@ -46,23 +55,34 @@ def mark_all(grid: Grid, challenges: Mapping[str, Challenge], student: str | Non
     column = _student_column(header, rows, cells, student, link_columns)
 
     marks = []
-    for row, cell in zip(rows, cells, strict=True):
-        reason = "This is not the link of a challenge." if cell else "There is no link."
-        marks += [mark(row[column], one, challenges) for one in links_in(cell)] or [
-            Mark(row[column], "", False, reason)
-        ]
-    return marks
+    for (number, row), cell in zip(by_number.items(), cells, strict=True):
+        no_link = Mark(row[column], "", False, "This is not the link of a challenge." if cell else "There is no link.")
+        found = [mark(row[column], one, challenges) for one in links_in(cell)]
+        marks += [replace(one, row=number) for one in found or [no_link]]
+    return _with_repeats_noted(marks), header[column] or str(column + 1)
 
 
-def _split(lines: list[Row]) -> tuple[Row, list[Row]]:
-    """The header is the fullest line above the first link."""
-    width = max(map(len, lines))
-    lines = [line + [""] * (width - len(line)) for line in lines if any(line)]
-    above = lines[: next((k for k, line in enumerate(lines) if links_in(" ".join(line))), len(lines))][:20]
-    if not above:
-        return [""] * width, lines
-    header = max(above, key=lambda line: sum(map(bool, line)))
-    return header, lines[lines.index(header) + 1 :]
+def _split(lines: dict[int, Row]) -> tuple[Row, dict[int, Row]]:
+    """The header, which is the fullest line above the first link, and the lines below it."""
+    width = max(map(len, lines.values()))
+    lines = {number: line + [""] * (width - len(line)) for number, line in lines.items() if any(line)}
+    above = list(takewhile(lambda number: not links_in(" ".join(lines[number])), lines))[:20]
+    header = max(above, key=lambda number: sum(map(bool, lines[number])), default=0)
+    return lines.get(header, [""] * width), {number: line for number, line in lines.items() if number > header}
+
+
+def _with_repeats_noted(marks: list[Mark]) -> list[Mark]:
+    """Which of a student's tries counts is for the teacher to say."""
+    rows = defaultdict(list)
+    for one in marks:
+        rows[normal_id(one.student), one.challenge].append(one.row)
+
+    def noted(one: Mark) -> Mark:
+        tries = rows[key := (normal_id(one.student), one.challenge)]
+        more = f" This student handed it in {len(tries)} times, last in row {tries[-1]}."
+        return replace(one, note=one.note + more) if all(key) and len(tries) > 1 else one
+
+    return list(map(noted, marks))
 
 
 def _named(header: Row, given: str | None, usual: str) -> list[int]:
@@ -75,9 +95,8 @@ def _named(header: Row, given: str | None, usual: str) -> list[int]:
 
 
 def _student_column(header: Row, rows: list[Row], cells: list[str], given: str | None, link_columns: list[int]) -> int:
-    """Failing its name, it is the column that most links say they were made for."""
-    if len(named := _named(header, given, "student")) == 1:
-        return named[0]
+    """Failing its name, or if "student" holds something else, it is the column that most links were made for."""
+    named = _named(header, given, "student")
     claims = [
         (row, normal_id(one["student"]))
         for row, cell in zip(rows, cells, strict=True)
@@ -88,7 +107,11 @@ def _student_column(header: Row, rows: list[Row], cells: list[str], given: str |
         k: sum(normal_id(row[k]) == claim for row, claim in claims) for k in range(len(header)) if k not in link_columns
     }
     best = max(agreeing, key=agreeing.__getitem__, default=None)
-    if best is None or 2 * agreeing[best] < max(1, len(claims)):
+    if best is not None and 2 * agreeing[best] < max(1, len(claims)):
+        best = None
+    if len(named) == 1 and (given or best is None or agreeing.get(named[0])):
+        return named[0]
+    if best is None:
         raise InputError(
             "No column is named student, or holds the IDs that the links were made for. Name one with --student."
         )

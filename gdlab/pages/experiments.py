@@ -82,9 +82,7 @@ def show_experiment(experiment: Experiment, number: int) -> None:
 
 def main() -> None:
     st.title("Experiments")
-    st.container(key="intro").markdown(
-        "Say what you think will happen, then watch it. The challenges at the end are homework."
-    )
+    intro = st.container(key="intro")
     try:
         known = course()
     except InputError as error:
@@ -92,8 +90,10 @@ def main() -> None:
         return
     read = Reader(st.query_params)
     if isinstance(entry := choose(known, read), str):
+        intro.markdown("Homework: meet the goal, and hand in your link.")
         show_challenge(known.challenges[entry], read.address)
     else:
+        intro.markdown("Say what you think will happen, then watch it. The challenges at the end are homework.")
         go(entry)
         show_experiment(known.experiments[entry], entry)
 

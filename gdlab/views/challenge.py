@@ -1,14 +1,18 @@
 """A challenge on the page: the student's ID, the settings that are free, whether the goal is met, and the link."""
 
+from collections.abc import Mapping
 from urllib.parse import urlencode
 
 import streamlit as st
 
 from gdcore.charts.show import Show
 from gdcore.charts.shows import show_of, surface_show
+from gdcore.descent.optimizers import OPTIMIZERS
+from gdcore.descent.schedules import SCHEDULES
 from gdcore.errors import InputError
+from gdcore.models.network import ACTIVATIONS
 from gdlab.course.challenges import MAX_ID, Attempt, Challenge, normal_id
-from gdlab.course.links import Linked
+from gdlab.course.links import Linked, address_in
 from gdlab.samples import Sample
 from gdlab.state.address import USUAL_MOMENTUM, Address
 from gdlab.state.visit import visit
@@ -18,6 +22,7 @@ from gdlab.views.layout import side_by_side
 from gdlab.views.text import literal
 
 LABELS = {"rate": "Learning rate", "batch": "Batch size", "hidden": "Neurons in each layer", "l1": "L1", "l2": "L2"}
+CHOICES: dict[str, Mapping[str, object]] = {"optimizer": OPTIMIZERS, "schedule": SCHEDULES, "activation": ACTIVATIONS}
 
 
 def show_challenge(challenge: Challenge, address: Address) -> None:
@@ -48,11 +53,11 @@ def show_challenge(challenge: Challenge, address: Address) -> None:
         return
 
     try:
-        usual = Linked.of(challenge.link_for(current.student))
+        usual = Linked.of(link := challenge.link_for(current.student))
+        texts = {"momentum": str(USUAL_MOMENTUM)} | usual.place[1] | address_in(link) | chosen  # 0.0001, and not 1e-4
         with fields:
             for key in challenge.free:
-                text = chosen.get(key, ({"momentum": str(USUAL_MOMENTUM)} | usual.place[1]).get(key, ""))
-                _field(key, text, usual, lambda new, key=key: publish(**{key: new}))  # type: ignore[misc]
+                _field(key, texts.get(key, ""), usual, lambda new, key=key: publish(**{key: new}))  # type: ignore[misc]
         query = publish()
         attempt, show = current.remember("attempt", (challenge, *query.items()), lambda: _tried(challenge, query))
     except InputError as error:
@@ -62,12 +67,14 @@ def show_challenge(challenge: Challenge, address: Address) -> None:
 
 
 def _field(key: str, text: str, usual: Linked, use: controls.Change) -> None:
+    label = LABELS.get(key, key.capitalize())
     if key == "off" and isinstance(usual.source, Sample):
         controls.inputs_in_use(usual.source.parts[0], usual.settings, text, use)
+    elif key in CHOICES:
+        names = list(dict.fromkeys([*CHOICES[key], text := text or next(iter(CHOICES[key]))]))
+        st.selectbox(label, names, width=150, **shown(f"free {key}", text, use))
     else:
-        st.text_input(
-            LABELS.get(key, key.capitalize()), width=150, **shown(f"free {key}", text, lambda new: use(new.strip()))
-        )
+        st.text_input(label, width=150, **shown(f"free {key}", text, lambda new: use(new.strip())))
 
 
 def _tried(challenge: Challenge, query: Address) -> tuple[Attempt, Show]:

@@ -57,7 +57,9 @@ class Clock {
     this.controls.hidden = !this.last;
     this.epoch.hidden = Boolean(animation.scene.has_no_rows ?? animation.scene.parts?.[0].has_no_rows);
     this.jump(0);
-    if (animation.autoplay) this.play();
+    // If nothing was touched since Play, this run comes of an earlier change, such as typing that the press ended.
+    if (animation.autoplay || this.wasPlayLast) this.play();
+    this.wasPlayLast = false;
     if (animation.autoplay && innerWidth < 640) setTimeout(() => this.controls.scrollIntoView({ behavior: "smooth" }), 300);
   }
 
@@ -95,6 +97,7 @@ class Clock {
   }
 
   toggle() {
+    this.wasPlayLast = !this.request;
     if (this.request) this.pause();
     else this.play();
   }

@@ -5,6 +5,8 @@ const FIELDS = "input, textarea, select, [contenteditable], [role=slider], [role
 const isInField = (event) => event.composedPath()[0].closest?.(`:is(${FIELDS}):not(#step)`);
 
 function followKeys(clock, signal) {
+  for (const action of ["pointerdown", "keydown", "popstate"])
+    addEventListener(action, () => (clock.wasPlayLast = false), { signal, capture: true });
   let tabbed = false; // Space belongs to a button that was reached by keyboard, but not to one that was just clicked
   document.addEventListener("pointerdown", () => (tabbed = false), { signal, capture: true });
   document.addEventListener("keydown", (event) => {

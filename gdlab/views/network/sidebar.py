@@ -33,7 +33,9 @@ def choose_sample(read: Reader) -> Sample:
 
 
 def _own_table(read: Reader) -> Lesson:
+    own = {key: read.address.pop(key) for key in ("holdout",) if key in read.address}  # this page holds rows out itself
     bring_example(read)
+    read.address |= own
     table = visit().own.lessons.get(OWN_TABLE)
     wanted = columns_in(read.address)
     is_another = table is not None and bool(wanted) and wanted != columns_in(table.source)
