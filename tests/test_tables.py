@@ -169,15 +169,17 @@ def test_hidden_sheets_are_passed_over():
     assert read(file.getvalue()).data.y.tolist() == [4]
 
 
-def test_a_sheet_that_is_too_large_spoils_no_other():
-    book = openpyxl.load_workbook(io.BytesIO(workbook(vast=[[1]], small=[["x", "y"], [3, 4]])))
+def test_a_sheet_that_is_too_large_spoils_no_other_and_none_is_read_in_its_place():
+    book = openpyxl.load_workbook(io.BytesIO(workbook(one=[["x", "y"], [3, 4]], vast=[[1]], two=[["x", "y"], [5, 6]])))
     for k in range(1, 11):
         book["vast"].cell(900 * k, 900 * k, k)
     book.save(file := io.BytesIO())
-    chosen = read(file.getvalue())
-    assert chosen.data.y.tolist() == [4] and "'vast' spans" in chosen.table.grid.notes[0]
+    assert read(file.getvalue()).data.y.tolist() == [4]
+    del book["one"]
+    book.save(file := io.BytesIO())
+    assert read_grid(file.getvalue(), "two").line(1) == ["5", "6"]
     with pytest.raises(InputError, match="'vast' spans 9,000 rows and 9,000 columns"):
-        read_grid(file.getvalue(), "vast")
+        read_grid(file.getvalue())
 
 
 def test_choosing_a_sheet():

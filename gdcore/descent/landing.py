@@ -17,7 +17,7 @@ from gdcore.descent.record import Record, joined
 from gdcore.descent.settings import Settings
 
 MAX_PLAIN_STEPS = 400
-MOST_WORK, SPARE_WORK_A_ROW = 8_000_000, 48  # multiplications for those steps: so many, and so many more for each row
+FIXED_BUDGET, BUDGET_A_ROW = 8_000_000, 48  # the multiplications that those steps may spend on curvature
 MAX_NEWTON_STEPS = 200
 NEWTON = "Newton's method"
 
@@ -51,7 +51,7 @@ def _plain_steps(last: Record) -> Iterator[Record]:
     if theory is None:
         return
     work = len(objective.names) ** 2  # on each row, to find the curvature
-    affordable = SPARE_WORK_A_ROW // work + MOST_WORK // (objective.rows * work)
+    affordable = BUDGET_A_ROW // work + FIXED_BUDGET // (objective.rows * work)
     idle = 0
     for turn in range(min(MAX_PLAIN_STEPS, affordable)):
         gradient = objective.gradient(last.end)

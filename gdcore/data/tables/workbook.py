@@ -34,10 +34,9 @@ def read_sheet(data: bytes, sheet: str | None, max_rows: int) -> Sheet:
         wanted = [name for name in names if sheet is None or name.strip().lower() == sheet.strip().lower()]
         if not wanted:
             raise InputError(f"There is no sheet named {sheet!r}. The sheets are: {', '.join(names)}.")
-        skipped = [too_large[name] for name in wanted if name in too_large]
-        if not (wanted := [name for name in wanted if name not in too_large]):
-            raise InputError(skipped[0])
         for name in [*wanted, wanted[0]]:
+            if name in too_large:  # to go on to the next would answer with other data than were meant
+                raise InputError(too_large[name])
             cells = book.get_sheet_by_name(name, load_merged_cells=False)
             rows = cells.to_python(skip_empty_area=False, preserve_errors=True)
             if len(wanted) == 1 or any(isinstance(cell, float | int) for row in rows[1:] for cell in row):
@@ -49,7 +48,7 @@ def read_sheet(data: bytes, sheet: str | None, max_rows: int) -> Sheet:
             "This workbook cannot be read: it is damaged, has a password, or has a date cell that is no date. "
             "Save it again as xlsx or CSV."
         ) from error
-    return names, name, ([_text(cell) for cell in row] for row in rows), (*skipped, *notes.get(name, ()))
+    return names, name, ([_text(cell) for cell in row] for row in rows), tuple(notes.get(name, ()))
 
 
 def _text(cell: Any) -> str:
