@@ -37,8 +37,13 @@ class Visitor:
         self.takes_optimizers = query.endswith(NEW_OPTIMIZERS)
         self.seed = self.seed_fragment = self.optimizer = ""
         self.optimizers = cycle(("Momentum", "Adam", "SGD"))
-        self.kept: dict[str, str] = {}  # as a browser keeps the large messages of the last run, by their fragment
+        self.kept: dict[tuple[int, ...], str] = {}
         self.first_wait = 0.0
+
+    def keep(self, message: ForwardMsg) -> None:
+        """As a browser keeps the last large message for each place on the page, so that it is not sent again."""
+        if message.metadata.cacheable:
+            self.kept[tuple(message.metadata.delta_path)] = message.hash
 
     async def see_opening(self, url: str) -> float:
         """The front page sends a browser its first charts, and waits for it to paint them. Returns the seconds."""
@@ -47,8 +52,7 @@ class Visitor:
         await self.socket.send(request.SerializeToString())
         while True:
             message = ForwardMsg.FromString(await self.socket.recv(decode=False))
-            if message.metadata.cacheable:
-                self.kept[message.hash] = ""
+            self.keep(message)
             if message.delta.new_element.bidi_component.component_name == "gd_player":
                 return time.perf_counter() - begun
 
@@ -56,7 +60,7 @@ class Visitor:
         """Set the first slider to a new value, and return the seconds until the page is complete."""
         request, begun = BackMsg(), time.perf_counter()
         request.rerun_script.query_string, request.rerun_script.page_name = self.query, self.page
-        request.rerun_script.cached_message_hashes.extend(self.kept)
+        request.rerun_script.cached_message_hashes.extend(self.kept.values())
         if self.takes_seeds and self.seed:
             request.rerun_script.fragment_id = self.seed_fragment
             request.rerun_script.widget_states.widgets.add(id=self.seed).double_value = random.getrandbits(30)
@@ -68,8 +72,6 @@ class Visitor:
                 request.rerun_script.widget_states.widgets.add(id=self.optimizer).string_value = next(self.optimizers)
         await self.socket.send(request.SerializeToString())
         slider, self.received = None, 0
-        again = request.rerun_script.fragment_id
-        self.kept = {name: fragment for name, fragment in self.kept.items() if again and fragment != again}
         while True:
             message = ForwardMsg.FromString(await self.socket.recv(decode=False))
             if message.HasField("script_finished") and message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
@@ -83,8 +85,7 @@ class Visitor:
                 self.seed, self.seed_fragment = element.number_input.id, message.delta.fragment_id
             if element.selectbox.label == "Optimizer":
                 self.optimizer = element.selectbox.id
-            if message.ref_hash or message.metadata.cacheable:
-                self.kept[message.ref_hash or message.hash] = message.delta.fragment_id or again
+            self.keep(message)
             if message.HasField("page_info_changed"):
                 self.query = message.page_info_changed.query_string
         if slider:
