@@ -151,6 +151,16 @@ def test_a_table_with_no_ids_is_refused_and_each_of_two_links_is_marked(gdlab, t
     assert [one["challenge"] for one in marks] == ["edge", "five-steps"] and not any(one["passed"] for one in marks)
 
 
+def test_a_missing_link_among_two_is_a_line_of_the_sheet(gdlab, tmp_path):
+    edge = link("edge", "1")
+    rows = [f"1,{GOOD},{edge},", f"1,{GOOD},{edge},{GOOD}", f"1,{GOOD},{edge},", f"2,{GOOD},,", f"3,{GOOD} {edge},,"]
+    (path := tmp_path / "a.csv").write_text("\n".join(["student,First,Second,Comments", *rows]))
+    marks = gdlab("mark", path, "--json")[1]
+    assert [tuple(one.values()) for one in marks if not one["challenge"]] == [
+        ("2", "", False, "Column Second: There is no link.")
+    ]
+
+
 def test_each_mark_names_its_row_and_a_second_try_and_a_named_column_is_obeyed(gdlab, tmp_path):
     first_try = link("five-steps", "1")
     (path := tmp_path / "a.csv").write_text(f"Week 1\n\nstudent,id,link\nAnn,01,{first_try}\n\nBo,2,\nAnn,1,{GOOD}\n")

@@ -39,14 +39,14 @@ def links_in(cell: str) -> list[Address]:
 def mark_all(
     grid: Grid, challenges: Mapping[str, Challenge], student: str | None, link: str | None
 ) -> tuple[list[Mark], str]:
-    """A mark for each link, and for each row with none; and the column that the IDs were taken from.
+    """A mark for each link, and for each one that is missing; and the column that the IDs were taken from.
 
     `student` and `link` name columns, or give their positions.
     """
     if len(grid) > MAX_ROWS:
         raise InputError(f"The table has {len(grid):,} rows, and the limit for marking is {MAX_ROWS:,}.")
     header, by_number = _split({int(number): grid.line(k) for k, number in enumerate(grid.numbers)})
-    rows = list(by_number.values())
+    rows, names = list(by_number.values()), [name or str(k + 1) for k, name in enumerate(header)]
     with_links = [k for k in range(len(header)) if any(links_in(row[k]) for row in rows)]
     link_columns = _named(header, link, "link") or with_links
     if not link_columns:
@@ -54,12 +54,21 @@ def mark_all(
     cells = [" ".join(row[k] for k in link_columns).strip() for row in rows]
     column = _student_column(header, rows, cells, student, link_columns)
 
+    questions = [k for k in link_columns if 2 * sum(bool(links_in(row[k])) for row in rows) > len(rows)]
     marks = []
     for (number, row), cell in zip(by_number.items(), cells, strict=True):
-        no_link = Mark(row[column], "", False, "This is not the link of a challenge." if cell else "There is no link.")
         found = [mark(row[column], one, challenges) for one in links_in(cell)]
-        marks += [replace(one, row=number) for one in found or [no_link]]
-    return _with_repeats_noted(marks), header[column] or str(column + 1)
+        if not found:
+            found = [Mark(row[column], "", False, _no_link(cell))]
+        elif len(found) < len(questions):
+            unanswered = [k for k in questions if not links_in(row[k])]
+            found += [Mark(row[column], "", False, f"Column {names[k]}: {_no_link(row[k])}") for k in unanswered]
+        marks += [replace(one, row=number) for one in found]
+    return _with_repeats_noted(marks), names[column]
+
+
+def _no_link(cell: str) -> str:
+    return "This is not the link of a challenge." if cell else "There is no link."
 
 
 def _split(lines: dict[int, Row]) -> tuple[Row, dict[int, Row]]:
