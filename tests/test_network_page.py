@@ -201,8 +201,13 @@ def test_watch_descent_brings_a_table(name, y, least):
     run(app)
     columns = widget(app.multiselect, "x (")
     columns.set_value(columns.options)
-    widget(run(app).button, "Watch descent").click()
-    run(app)
+    regression = (
+        run(widget(app.slider, "Held-out").set_value(20).run()).session_state["visit"].remembered["table fit"][1]
+    )
+    widget(app.button, "Watch descent").click()
+    watched = on_page(run(app))
+    assert watched.settings.hidden == () and np.array_equal(watched.data.x, regression.data.x)
+    assert watched.losses[-1] == pytest.approx(regression.losses[-1], rel=0.1)
     assert on_page(app).data.y_name == y and score(on_page(app), on_page(app).test) > least
 
     link = app.query_params | {"hidden": "3,3", "activation": "relu"}

@@ -60,10 +60,12 @@ def offer_swap(selection: Selection) -> None:
 
 
 def watch_descent(lesson: Lesson) -> None:
-    """A link to the Network page that was waiting for this table keeps its network."""
+    """The same regression, as a network with no hidden layer; unless a link to Network was waiting for this table."""
     columns = {"data": OWN_TABLE, **columns_in(lesson.source)}
     waiting = visit().put_aside.get("network", {})
-    open_page("network", waiting if {"data": waiting.get("data"), **columns_in(waiting)} == columns else columns)
+    if {"data": waiting.get("data"), **columns_in(waiting)} == columns:
+        open_page("network", waiting)
+    open_page("network", {"data": OWN_TABLE, **lesson.source, "hidden": "0"})
 
 
 def show_fit(lesson: Lesson, selection: Selection) -> None:
