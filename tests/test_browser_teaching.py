@@ -193,8 +193,15 @@ def test_the_reason_and_the_cure_are_beside_the_player(visit):
 
 def test_a_tap_on_a_cell_shows_its_numbers_first(visit):
     page = visit("sweep", width=390, has_touch=True, is_mobile=True)
-    page.locator(".mark-rect path[aria-label*='batch size: 20; '][aria-label*='rate: 0.05;']").tap()
+    cell = page.locator(".mark-rect path[aria-label*='batch size: 20; '][aria-label*='rate: 0.05;']")
+    cell.tap()
     expect(page.get_by_text("This cell")).to_contain_text("rate 0.05; batch size 20; final loss 0.04")
+    page.get_by_test_id("stMain").get_by_role("combobox", name="Batch size").fill("50")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("This cell")).to_contain_text("rate 0.05; batch size 50;")
+    wait_until_idle(page)
+    cell.tap()
+    expect(page.get_by_text("This cell")).to_contain_text("rate 0.05; batch size 20;")
     page.get_by_role("button", name="Watch this run").tap()
     expect(status(page)).to_contain_text("Step 0 of 300")
 

@@ -1,6 +1,6 @@
 """Sweep: a map of learning rate against batch size or momentum."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -16,12 +16,31 @@ from gdlab.state.visit import visit
 from gdlab.subjects import Subject, write_settings
 from gdlab.sweeping import describe, shared_by_all, swept
 from gdlab.views import sidebar
-from gdlab.views.controls import bound, rate_text
+from gdlab.views.controls import bound, rate_text, shown
 from gdlab.views.layout import let_the_browser_paint, slow_work
 from gdlab.views.shell import open_page
 
 MAX_ROWS = 20_000
 AGAINST = {"batch": "batch_size", "momentum": "momentum"}  # from the link's word to the setting
+
+
+@dataclass
+class Pick:
+    """The cell that a finger or the two boxes last chose."""
+
+    rate: float
+    level: float
+    tapped: list[dict[str, float]] = field(default_factory=list)
+    maps: int = 0  # a map does not report the same tap twice, so it is replaced once the boxes have moved on
+
+    def tap(self, tapped: list[dict[str, float]]) -> bool:
+        is_new, self.tapped = bool(tapped) and tapped != self.tapped, tapped
+        if is_new:
+            self.rate, self.level = tapped[0]["rate"], tapped[0]["level"]
+        return is_new
+
+    def choose(self, rate: float, level: float) -> None:
+        self.rate, self.level, self.maps = rate, level, self.maps + bool(self.tapped)
 
 
 def show_map(subject: Subject, settings: Any, of: str, cells: list[Cell], measure: str) -> None:
@@ -34,30 +53,28 @@ def show_map(subject: Subject, settings: Any, of: str, cells: list[Cell], measur
     has_limit = of == "batch_size" and theory and theory.is_bowl and stability and not settings.schedule
     limit = theory.stable_rate(stability) if theory and has_limit else None
     spec = sweep_spec(cells, measure, limit, of, subject.rows)
-    picked = st.vega_lite_chart(spec=spec, width="stretch", on_select="rerun")["selection"]
-    visit().remember("new map", (subject, settings, of), let_the_browser_paint)  # once for each map
     by_place = {(cell.rate, cell.level): cell for cell in cells}
+    rates, levels = (sorted(set(values)) for values in zip(*by_place, strict=True))
+    pick = visit().remember("pick", (*rates, *levels), lambda: Pick(rates[len(rates) // 2], levels[len(levels) // 2]))
+
+    key = f"map {hash((subject, settings, of, measure))} {pick.maps}"
+    picked = st.vega_lite_chart(spec=spec, width="stretch", on_select="rerun", key=key)["selection"]
+    visit().remember("new map", (subject, settings, of), let_the_browser_paint)  # once for each map
     for place in picked.get("cell") or []:
         open_run(by_place[place["rate"], place["level"]])
+    is_new_tap = pick.tap(picked.get("tapped") or [])
 
-    rates, levels = (sorted(set(values)) for values in zip(*by_place, strict=True))
-    middle = {"rate": rates[len(rates) // 2], "level": levels[len(levels) // 2]}
-    tapped = next(iter(picked.get("tapped") or []), middle)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        fresh = f"{rates} {levels} {tapped}"  # a tap sets both boxes
-        rate = st.selectbox(
-            "Learning rate", rates, rates.index(tapped["rate"]), rate_text, key=f"rate of {fresh}", width=110
-        )
-        level = st.selectbox(
-            LEVELS[of].capitalize(), levels, levels.index(tapped["level"]), key=f"level of {fresh}", width=100
-        )
+        rate_box = shown("cell's rate", pick.rate, lambda rate: pick.choose(rate, pick.level))
+        level_box = shown("cell's level", pick.level, lambda level: pick.choose(pick.rate, level))
+        st.selectbox("Learning rate", rates, format_func=rate_text, width=110, **rate_box)
+        st.selectbox(LEVELS[of].capitalize(), levels, width=100, **level_box)
         if st.button("Watch this run"):
-            open_run(by_place[rate, level])
-    facts = cell_facts(by_place[rate, level], of, subject.rows)
+            open_run(by_place[pick.rate, pick.level])
+    facts = cell_facts(by_place[pick.rate, pick.level], of, subject.rows)
     numbers = "; ".join(f"{name} **{text}**" for name, text in facts.items())
     st.markdown(f"This cell: {numbers}.")
-    if tapped is not middle and st.session_state.get("tapped") != tapped:  # on a phone, that line is out of sight
-        st.session_state["tapped"] = tapped
+    if is_new_tap:  # on a phone, that line is out of sight
         st.toast(f"{numbers.capitalize()}. **Watch this run** is below the map.")
     st.markdown(describe(cells, of, has_one_bottom=bool(theory)))
 
