@@ -151,6 +151,26 @@ def test_a_table_with_no_ids_is_refused_and_each_of_two_links_is_marked(gdlab, t
     assert [one["challenge"] for one in marks] == ["edge", "five-steps"] and not any(one["passed"] for one in marks)
 
 
+@pytest.mark.parametrize("separator", [",", "\t"])
+@pytest.mark.parametrize("cell", ['"Hello\nHere it is{1} {0}"', '"{0}\nSorry{1} it is late"', '"{0}', '"{0}" is mine'])
+def test_one_students_prose_or_quotation_mark_spoils_no_row(cell, separator, gdlab, tmp_path):
+    rows = [("student", "link"), ("1", GOOD), ("01", cell.format(GOOD, separator)), ("2", GOOD), ("001", f'"{GOOD}"')]
+    (path := tmp_path / "a.txt").write_text("\n".join(map(separator.join, rows)))
+    marks = gdlab("mark", path, "--json")[1]
+    assert [(one["student"], one["passed"]) for one in marks] == [
+        ("1", True),
+        ("01", True),
+        ("2", False),
+        ("001", True),
+    ]
+
+
+def test_a_negative_fact_is_a_number_to_a_spreadsheet(gdlab, tmp_path):
+    (path := tmp_path / "a.csv").write_text(f"student,link\n1,{link('ridge', '1', **solution('ridge', '1'))}\n")
+    text = gdlab("mark", path)[1]
+    assert text.isascii() and float(next(csv.DictReader(io.StringIO(text)))["end0"]) < -0.9
+
+
 def test_a_missing_link_among_two_is_a_line_of_the_sheet(gdlab, tmp_path):
     edge = link("edge", "1")
     rows = [f"1,{GOOD},{edge},", f"1,{GOOD},{edge},{GOOD}", f"1,{GOOD},{edge},", f"2,{GOOD},,", f"3,{GOOD} {edge},,"]

@@ -12,7 +12,7 @@ KEYS = ("student", "challenge", "passed", "note")
 
 def run(options: Namespace) -> int:
     challenges = course(options.course).challenges
-    grid = read_grid(options.answers, options.sheet, options.encoding)
+    grid = read_grid(options.answers, options.sheet, options.encoding, strict=False)
     marks, column = mark_all(grid, challenges, options.student, options.link)
     if options.json:
         print(json.dumps([{key: getattr(one, key) for key in KEYS} for one in marks]))

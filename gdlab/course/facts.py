@@ -123,4 +123,5 @@ def _term(text: str, words: tuple[str, ...] | None, runs: Mapping[str, Facts]) -
 
 
 def _as_text(value: Any) -> str:
-    return value if isinstance(value, str) else "never" if value == np.inf else number(value)
+    """With a minus that a spreadsheet knows."""
+    return value if isinstance(value, str) else "never" if value == np.inf else number(value).replace("−", "-")

@@ -73,7 +73,8 @@ class Grid:
         return gaps
 
 
-def read_grid(source: Source, sheet: str | None = None, encoding: str | None = None) -> Grid:
+def read_grid(source: Source, sheet: str | None = None, encoding: str | None = None, strict: bool = True) -> Grid:
+    """Unless `strict`, a quotation mark that is not closed is part of its cell, and no error."""
     data = read_bytes(source, MAX_MB)
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         from gdcore.data.tables.workbook import read_sheet
@@ -95,7 +96,7 @@ def read_grid(source: Source, sheet: str | None = None, encoding: str | None = N
         raise InputError(TOO_LONG)
     separator = _separator(text[:200_000].split("\n"))
     if '"' in text:
-        return _split(_joined(_unquoted(text, separator)), LINE_END, CELL_END, separator)
+        return _split(_joined(_unquoted(text, separator, strict)), LINE_END, CELL_END, separator)
     return _split(text, "\n", separator, separator)
 
 
@@ -131,23 +132,38 @@ def _cells(line: str, separator: str) -> Row:
     return next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), [])
 
 
-def _unquoted(text: str, separator: str) -> Iterator[Row]:
-    """A quoted cell may span lines, but it never swallows a whole row: such marks are dittos, or inches."""
+def _unquoted(text: str, separator: str, strict: bool) -> Iterator[Row]:
     lines = io.StringIO(text).readlines()
     if separator == " ":
         lines = [line.replace("\t", " ").strip(" \n") + "\n" for line in lines]
     lines = [line.replace('"', "”") if is_comment(line) else line for line in lines]
-    reader, done, usual = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True), 0, 0
-    try:
-        for row in reader:
-            own, done = lines[done : reader.line_num], reader.line_num
-            if len(own) > 1 and all(line.count(separator) + 1 == usual for line in own):
-                yield from (line.rstrip("\n").split(separator) for line in own)
-            else:
-                usual = len(row) or usual
-                yield row
-    except csv.Error as error:
-        raise InputError(f'In row {done + 1}, a quotation mark (") is not closed properly. Mend it.') from error
+
+    def as_typed(numbers: range) -> list[Row]:
+        return [lines[k].rstrip("\n").split(separator) for k in numbers]
+
+    done = usual = 0
+    while (first := done) < len(lines):
+        rest = map(lines.__getitem__, range(first, len(lines)))
+        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
+        try:
+            for row in reader:
+                own, done = range(done, first + reader.line_num), first + reader.line_num
+                if len(own) > 1 and _are_rows(as_typed(own), usual):
+                    yield from as_typed(own)
+                else:
+                    usual = len(row) or usual
+                    yield row
+        except csv.Error as error:
+            if strict:
+                raise InputError(f'In row {done + 1}, a quotation mark (") is not closed properly. Mend it.') from error
+            yield from as_typed(range(done, done + 1))
+            done += 1
+
+
+def _are_rows(lines: list[Row], width: int) -> bool:
+    """A quoted cell may span lines of prose, but it never swallows rows: such marks are dittos, or inches."""
+    has_dittos = all('"' in map(str.strip, line) for line in (lines[0], lines[-1]))
+    return all(len(line) == width and (has_dittos or any(is_value(cell.strip()) for cell in line)) for line in lines)
 
 
 def _joined(rows: Iterable[Row]) -> str:
