@@ -99,6 +99,33 @@ def test_summaries_and_missing_codes(rows, left_out):
     assert [row for row, _ in read(table(*rows)).listed()] == left_out
 
 
+@pytest.mark.parametrize(
+    ("middle", "y"),
+    [
+        ('2,5,"\n3,7,"', [3, 5, 7, 9]),
+        ('2,5,"big\n3,7,12"', [3, 5, 7, 9]),
+        ('2,5,"late\nwet, cold, dark"', [3, 5, 9]),
+    ],
+)
+def test_quotation_marks_hold_lines_of_prose_but_not_rows(middle, y):
+    chosen = read(f"x,y,note\n1,3,fine\n{middle}\n4,9,fine\n", "x", "y")
+    assert chosen.data.y.tolist() == y and not list(chosen.listed())
+
+
+def test_a_short_row_can_be_put_back():
+    text = "x,y,z\n1,3,1\n2,5,1\n3,7,1\n4,9\n"
+    assert read(text, "x", "y").data.y.tolist() == [3, 5, 7]
+    assert read(text, "x", "y", put_back=frozenset({5})).data.y.tolist() == [3, 5, 7, 9]
+
+
+def test_one_word_in_most_rows_does_not_make_labels_of_many_numbers():
+    def kind(cells):
+        return Table(read_grid("\n".join(["x,y", *(f"{cell},{k}" for k, cell in enumerate(cells))]).encode())).kind(0)
+
+    assert kind([1, 2, 3, 4, 5, 6, *["unknown"] * 8]) == "numbers"
+    assert kind([1, 2, 1, 2, 1, 2, *["3 or more"] * 8]) == "labels"
+
+
 def test_rows_can_be_left_out_and_put_back_and_the_header_moved():
     text = table(*FIVE, ("f", 13, -999), ("", 39, -943))
     assert read(text, leave_out=frozenset({2}), put_back=frozenset({7})).data.y.tolist()[:5] == [5, 9, 16, 23, -999]

@@ -61,7 +61,7 @@ def leave_out_other_widths(reasons: Reasons, grid: Grid, width: int, measures: l
     """Nothing is shifted into place. Only closing notes, after the last column of values, may be left off."""
     lines = reasons.remaining
     least = width if grid.separator == " " else 1 + max(measures, default=0)
-    reasons.give(lines[grid.widths[lines] < least], f"it has fewer cells than the {width} columns")
+    reasons.suggest(lines[grid.widths[lines] < least], f"it has fewer cells than the {width} columns")
     long = lines[grid.widths[lines] > width]
     for position in range(width, int(grid.widths[long].max(initial=0))):
         surplus = arrow.mask(pc.binary_length(pc.utf8_trim(grid.column(position, long), cells.SPACES)))

@@ -74,12 +74,13 @@ class Table:
         raise InputError(f"There is no column named {name!r}. The columns are: {', '.join(self.names)}.{hint}")
 
     def kind(self, position: int) -> Kind:
-        """What most of a column's cells are."""
+        """What most of a column's cells are. A word or two among many different values only mark gaps."""
         sample = self.sample(position)
-        numbers, dates = sum(map(cells.is_number, sample)), sum(map(is_date, sample))
-        if max(numbers, dates) * 2 < numbers + dates + sum(map(cells.is_text, sample)):
+        numbers, dates, words = (list(filter(test, sample)) for test in (cells.is_number, is_date, cells.is_text))
+        values = max(numbers, dates, key=len)
+        if 2 * len(values) < len(numbers + dates + words) and len(set(values)) < 5 * len(set(words)):
             return "labels"
-        return "dates" if dates > numbers else "numbers"
+        return "dates" if len(dates) > len(numbers) else "numbers"
 
     def column(self, position: int) -> Column:
         """Its value in each of `lines`."""
