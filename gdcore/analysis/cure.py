@@ -19,7 +19,7 @@ def stable_rate(objective: Objective) -> float:
     """The largest for plain steps on all rows: anywhere if there is a theory, and otherwise at the usual start."""
     if objective.theory:
         return objective.theory.stable_rate()
-    return 2 / (float(np.linalg.norm(np.nan_to_num(objective.hessian(objective.start(seed=0))), 2)) or 1)
+    return 2 / (float(np.abs(objective.curvatures(objective.start(seed=0))).max()) or 1)
 
 
 def usual_rate(objective: Objective, settings: Settings, sgd_rate: float) -> float:

@@ -68,7 +68,7 @@ def _narrowness(run: Run) -> str:
     theory = run.objective.theory
     if theory and theory.is_bowl:
         return number(theory.condition_number, 2)
-    along, across = np.abs(np.linalg.eigvalsh(np.nan_to_num(run.objective.hessian(run.end))))[[0, -1]]
+    along, across = np.abs(run.objective.curvatures(run.end))[[0, -1]]
     return number(across / along, 2) if across < 1e12 * along else "countless"
 
 

@@ -135,16 +135,12 @@ def has_stalled(record: Record, lowest: float) -> bool:
     return bool(is_level and _recent(record)[0] - record.loss <= 1e-2 * left)
 
 
-def _local_curvatures(record: Record) -> Array:
-    return np.linalg.eigvalsh(np.nan_to_num(record.objective.hessian(record.end)))
-
-
 def is_narrow(record: Record) -> bool:
     """The rate is near the most that is safe across the valley, which is far too little along it."""
     stability = record.epoch_optimizer[-1].stability
     if not stability or len(record.end) > MAX_CHECKED_PARAMETERS:
         return False
-    along, across = _local_curvatures(record)[[0, -1]]
+    along, across = record.objective.curvatures(record.end)[[0, -1]]
     return bool(across > NARROW * abs(along) and record.epoch_rate[-1] * across > stability / 20)
 
 

@@ -15,21 +15,21 @@ def effort(run: Run, axis: str) -> Array:
     return run.steps * _effort_of_a_step(run, axis)
 
 
-def has_blown(run: Run) -> bool:
+def ends_diverged(run: Run) -> bool:
     """With no theory, only the whole judgement can tell."""
     return has_diverged(run) if run.objective.theory else run.status == "diverged"
 
 
 def spent_to_arrive(run: Run, axis: str) -> int | None:
     """None if it never got to the bottom, or only passed through on its way to blowing up."""
-    if has_blown(run) or run.arrival is None:
+    if ends_diverged(run) or run.arrival is None:
         return None
     return round(run.arrival * _effort_of_a_step(run, axis))
 
 
 def race_result(runs: Mapping[str, Run], axis: str) -> str:
     """In Markdown. Runs that are equal in the digits shown have tied."""
-    losses = {letter: run.loss for letter, run in runs.items() if not has_blown(run)}
+    losses = {letter: run.loss for letter, run in runs.items() if not ends_diverged(run)}
     if not losses:
         return "No winner: every run diverged."
     lowest = number(min(losses.values()))

@@ -1,6 +1,6 @@
 """All that decides how a run's charts are built. They hold no data, so runs that look alike share them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gdcore.models.catalogue import Model
 from gdcore.run import Fit, Run
@@ -22,18 +22,23 @@ class Look:
 
     @classmethod
     def of(cls, run: Run, as_it_happens: bool = False, solid: bool = False) -> "Look":
-        common = (
+        look = cls(
             run.names,
-            run.exact_params is not None,
-            bool(run.losses.min() < 0),
-            as_it_happens,
-            solid and len(run.names) == 2,
+            has_best=run.exact_params is not None,
+            is_signed=bool(run.losses.min() < 0),
+            as_it_happens=as_it_happens,
+            solid=solid and len(run.names) == 2,
         )
         if not isinstance(run, Fit):
-            return cls(*common)
+            return look
         objective = run.objective
-        facts = bool(run.test), bool(objective.scaling), bool(objective.theory and objective.theory.is_bowl)
-        return cls(*common, objective.model, *facts)
+        return replace(
+            look,
+            model=objective.model,
+            held_out=bool(run.test),
+            standardised=bool(objective.scaling),
+            is_bowl=bool(objective.theory and objective.theory.is_bowl),
+        )
 
     @property
     def titles(self) -> list[str]:

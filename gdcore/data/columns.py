@@ -41,6 +41,10 @@ def numbers(values: ArrayLike, name: str) -> Array:
     return array
 
 
+def is_categorical(values: Any) -> bool:
+    return str(getattr(values, "dtype", "")) == "category"
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     name: str
@@ -55,7 +59,7 @@ class Column:
         items = given.tolist() if given.dtype.kind in "OU" else []
         is_text = any(isinstance(item, str) for item in items)
         is_time = given.dtype.kind == "M" or any(isinstance(item, datetime.date | np.datetime64) for item in items)
-        if kind == "labels" or (kind is None and str(getattr(values, "dtype", "")) == "category"):
+        if kind == "labels" or (kind is None and is_categorical(values)):
             return cls._of_labels(name, [_label(item) for item in given.tolist()])
         if is_time or (is_text and kind != "numbers" and is_date(next(i for i in items if isinstance(i, str)))):
             days = _days(given, items, name, day_first)

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from gdcore.data.columns import numbers
+from gdcore.data.columns import is_categorical, numbers
 from gdcore.errors import InputError
 
 
 def is_numeric_matrix(x: Any) -> bool:
     """Several unnamed columns of numbers, which need not be taken apart."""
-    if has_names(x) or _is_categorical(x):
+    if has_names(x) or is_categorical(x):
         return False
     array = _array(x)
     return bool(array.dtype.kind in "biuf" and array.ndim == 2 and array.shape[1] > 1)
@@ -26,7 +26,7 @@ def named_columns(x: Any) -> list[tuple[str, Any]]:
         return [("x" if x.name is None else str(x.name), x)]
     if has_names(x):
         return [(str(name), values) for name, values in x.items()] or named_columns([])
-    if _is_categorical(x):
+    if is_categorical(x):
         return [("x", x)]
     array = _array(x)
     if array.ndim > 2 or not array.size:
@@ -59,7 +59,7 @@ def one_column(y: Any) -> Any:
     array = _array(y)
     if array.ndim > 1 and array.size != len(array):
         raise InputError(f"y must be one column, not {array.shape[1]}.")
-    return y if _is_categorical(y) else array.ravel()
+    return y if is_categorical(y) else array.ravel()
 
 
 def _array(values: Any) -> Any:
@@ -72,7 +72,3 @@ def _array(values: Any) -> Any:
 
 def _is_series(x: Any) -> bool:
     return getattr(x, "ndim", 0) == 1
-
-
-def _is_categorical(values: Any) -> bool:
-    return str(getattr(values, "dtype", "")) == "category"

@@ -30,7 +30,7 @@ def first_rate(objective: Objective, settings: Settings, start: Array) -> float:
     if theory:
         excess = max(1, theory.steepest_row / min(settings.batch_size, objective.rows))
         return optimizer.typical_rate * (0.05 * theory.stable_rate() / excess)
-    curvature = float(np.linalg.norm(np.nan_to_num(objective.hessian(start)), 2))
+    curvature = float(np.abs(objective.curvatures(start)).max())
     return optimizer.typical_rate * 0.1 / (curvature or 1)
 
 

@@ -56,6 +56,10 @@ class Objective(ABC):
         matrix = slopes_by_nudging(self.gradient, params)
         return (matrix + matrix.T) / 2
 
+    def curvatures(self, params: Array) -> Array:
+        """Along each axis of the valley at this point, lowest first. On a ridge some are negative."""
+        return np.linalg.eigvalsh(np.nan_to_num(self.hessian(params)))
+
     def start(self, seed: int) -> Array:
         """Where descent begins if no start is given."""
         return np.zeros(len(self.names))

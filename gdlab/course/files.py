@@ -3,7 +3,7 @@
 import os
 import tomllib
 from dataclasses import MISSING, dataclass, fields
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, get_origin
 
@@ -36,8 +36,7 @@ def course(own_file: Path | None = None) -> Course:
     return Course(built_in.experiments | own.experiments, built_in.challenges | own.challenges)
 
 
-@lru_cache(maxsize=4)
-def _read(path: Path, first_number: int, changed: int = 0) -> Course:
+def _read(path: Path, first_number: int) -> Course:
     tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     if unknown := tables.keys() - {"experiment", "challenge"}:
         raise InputError(f"{min(unknown)!r} must be in an [[experiment]] or a [[challenge]].")
@@ -72,10 +71,10 @@ def _check_names(challenges: list[Challenge]) -> None:
 
 @lru_cache(maxsize=4)
 def _checked(path: Path, changed: int) -> Course:
-    """Everything is run once, so that a mistake shows before a student meets it."""
+    """Everything is run once, so that a mistake shows before a student meets it; and again if the file `changed`."""
     where = path.name
     try:
-        own = _read(path, FIRST_OWN_NUMBER, changed)
+        own = _read(path, FIRST_OWN_NUMBER)
         _check_names([*_built_in().challenges.values(), *own.challenges.values()])
         entries: list[Experiment | Challenge] = [*own.experiments.values(), *own.challenges.values()]
         for entry in entries:
@@ -87,5 +86,6 @@ def _checked(path: Path, changed: int) -> Course:
     return own
 
 
+@cache
 def _built_in() -> Course:
     return _read(ASSETS / "experiments.toml", first_number=0)

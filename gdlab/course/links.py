@@ -45,7 +45,8 @@ class Linked:
                 source = _stretched(source, read.get("stretch", within(STRETCH), 1))
                 del read.address["stretch"]
             settings, cut = within_budget(source, read_settings(read, source))
-            read.notes += [cut] * bool(cut)
+            if cut:
+                read.notes.append(cut)
         if read.notes:
             raise InputError(read.refusals[0] if read.refusals else read.notes[0])
         return cls(source, settings, "stretch" in address_in(link))
