@@ -181,6 +181,16 @@ def test_a_missing_link_among_two_is_a_line_of_the_sheet(gdlab, tmp_path):
     ]
 
 
+def test_a_link_pasted_twice_answers_one_question(gdlab, tmp_path):
+    (path := tmp_path / "a.csv").write_text(f"student,Link A,Link B\n1,{GOOD},{GOOD}\n2,not done,\n")
+    assert [one["note"] for one in gdlab("mark", path, "--json")[1]] == [
+        "The goal is met.",
+        "Column Link B: It repeats another column's link.",
+        "Column Link A: This is not the link of a challenge.",
+        "Column Link B: There is no link.",
+    ]
+
+
 def test_each_mark_names_its_row_and_a_second_try_and_a_named_column_is_obeyed(gdlab, tmp_path):
     first_try = link("five-steps", "1")
     (path := tmp_path / "a.csv").write_text(f"Week 1\n\nstudent,id,link\nAnn,01,{first_try}\n\nBo,2,\nAnn,1,{GOOD}\n")

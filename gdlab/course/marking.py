@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from urllib.parse import unquote
@@ -45,7 +45,7 @@ def mark_all(
     """
     if len(grid) > MAX_ROWS:
         raise InputError(f"The table has {len(grid):,} rows, and the limit for marking is {MAX_ROWS:,}.")
-    header, by_number = _split({int(number): grid.line(k) for k, number in enumerate(grid.numbers)})
+    header, by_number = _split(grid.numbered(grid.numbers))
     rows, names = list(by_number.values()), [name or str(k + 1) for k, name in enumerate(header)]
     with_links = [k for k in range(len(header)) if any(links_in(row[k]) for row in rows)]
     link_columns = _named(header, link, "link") or with_links
@@ -54,17 +54,30 @@ def mark_all(
     cells = [" ".join(row[k] for k in link_columns).strip() for row in rows]
     column = _student_column(header, rows, cells, student, link_columns)
 
-    questions = [k for k in link_columns if 2 * sum(bool(links_in(row[k])) for row in rows) > len(rows)]
+    questions = [k for k in link_columns if "link" in names[k].casefold() or _is_mostly_links([row[k] for row in rows])]
     marks = []
     for (number, row), cell in zip(by_number.items(), cells, strict=True):
         found = [mark(row[column], one, challenges) for one in links_in(cell)]
-        if not found:
-            found = [Mark(row[column], "", False, _no_link(cell))]
-        elif len(found) < len(questions):
-            unanswered = [k for k in questions if not links_in(row[k])]
-            found += [Mark(row[column], "", False, f"Column {names[k]}: {_no_link(row[k])}") for k in unanswered]
+        if len(questions) > max(1, len(found)):
+            found += [Mark(row[column], "", False, f"Column {names[k]}: {why}") for k, why in _gaps(row, questions)]
+        found = found or [Mark(row[column], "", False, _no_link(cell))]
         marks += [replace(one, row=number) for one in found]
     return _with_repeats_noted(marks), names[column]
+
+
+def _is_mostly_links(cells: list[str]) -> bool:
+    return 2 * sum(bool(links_in(cell)) for cell in cells) > len(cells)
+
+
+def _gaps(row: Row, questions: list[int]) -> Iterator[tuple[int, str]]:
+    """The columns that have no link of their own, and why."""
+    earlier: list[Address] = []
+    for k in questions:
+        if not (links := links_in(row[k])):
+            yield k, _no_link(row[k])
+        elif all(link in earlier for link in links):
+            yield k, "It repeats another column's link."
+        earlier += links
 
 
 def _no_link(cell: str) -> str:

@@ -44,6 +44,12 @@ class Grid:
     def line(self, k: int) -> Row:
         return [cell.strip(SPACES) for cell in self.cells.slice(self.starts[k], self.widths[k]).to_pylist()]
 
+    def numbered(self, numbers: Iterable[int]) -> dict[int, Row]:
+        """Those of these lines of the file that are not empty."""
+        return {
+            int(self.numbers[k]): self.line(k) for k in np.flatnonzero(np.isin(self.numbers, list(numbers))).tolist()
+        }
+
     def line_at(self, number: int) -> int:
         if number not in self.numbers:
             raise InputError(f"Row {number} is empty or past the end, so it cannot be the header.")
