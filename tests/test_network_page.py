@@ -20,6 +20,9 @@ from gdcore.analysis.export import steps_csv
 from gdcore.analysis.network_script import network_script
 from gdcore.charts.network.backprop import backprop_sheet
 from gdcore.charts.network.frames import Picture, animate_network, shown_steps
+from gdcore.data.dataset import Dataset
+from gdcore.fit import train as fit_data
+from gdcore.models.fitting import FitSettings
 from gdlab import ASSETS
 from gdlab.patterns import PATTERNS
 from gdlab.state.address import Reader
@@ -177,6 +180,22 @@ def test_no_setting_gives_an_exception_or_a_nan(seed):
         backprop_sheet(on_page(app), shown_steps(on_page(app))[:1], 0, 0)
     else:
         assert "only one class" in app.error[0].value
+
+
+def test_with_no_rows_held_out_memorising_is_not_called_learning():
+    def verdict(x, y, **options):
+        def train(settings):
+            return fit_data(Dataset.of(x, y), settings)
+
+        return check(train(FitSettings.for_network(len(x), "linear", **options)), train)
+
+    random = np.random.default_rng(0)
+    x = random.normal(size=(40, 5))
+    noisy_line = x.sum(axis=1) + random.normal(size=40)
+    assert verdict(x, noisy_line, hidden=()).kind == "limit"
+    assert "may only have memorised" in verdict(x, noisy_line, hidden=(8, 8)).sentence
+    sample, settings = linked("data=XOR&hidden=0&holdout=0")
+    assert check(sample.train(settings), sample.train).kind == "underfitting"
 
 
 def test_the_largest_run_is_capped_with_a_note():

@@ -8,6 +8,8 @@ import numpy as np
 
 from gdcore.analysis.wording import number, rounded
 from gdcore.data.dataset import Dataset
+from gdcore.errors import InputError
+from gdcore.fit import train as train_on
 from gdcore.models.fitting import FitSettings
 from gdcore.run import Fit
 
@@ -21,8 +23,9 @@ Trainer = Callable[[FitSettings], Fit]
 GOOD_SCORE = 0.95
 ROOMY = (8, 8)  # hidden layers that can learn most patterns
 MANY_VALLEYS = " A network has many valleys, so other weights may do better yet."
+UNTESTED = " No {row}s are held out, so it may only have memorised these."
 SENTENCES: dict[Ailment, str] = {
-    "learned": "By the end it has learned the pattern: {scores}.{valleys}",
+    "learned": "By the end it has learned the pattern: {scores}.{untested}{valleys}",
     "limit": "Perhaps as good as this data allows: at the end {scores}. A fresh network of 8 and 8 neurons did "
     "not do clearly better, so the rest may be noise, or the {row}s too few to show it.",
     "diverged": "Diverged: the learning rate is too large, so the steps overshot and the loss blew up.",
@@ -33,17 +36,17 @@ SENTENCES: dict[Ailment, str] = {
     "linear": "No activation: sums of sums are still one sum, so the hidden layers add nothing, and {scores}.",
     "dead": "Dead ReLUs: {dead} hidden neurons give 0 for every training {row}, so no gradient reaches them, and "
     "{scores}.",
-    "rate": "The learning rate is too large: {scores}, and the same run at a smaller rate ends much lower.",
+    "rate": "The learning rate is too large: {scores}, and the same run at a smaller rate does much better.",
     "penalty": "Underfitting, from too strong a penalty: {scores}, and a weaker one fits much better.",
     "vanishing": "Vanishing gradients: each sigmoid passes back at most a quarter of a slope, and {scores}. With tanh "
-    "it ends much lower.",
-    "local": "Stuck in a local minimum, or on level ground: {scores}, and the same network ends much lower from "
+    "it does much better.",
+    "local": "Stuck in a local minimum, or on level ground: {scores}, and the same network does much better from "
     "another random start.",
-    "inputs": "It lacks an input that it needs: {scores}, and with all of them on it ends much lower.",
-    "slow": "Too slow: {scores}, and more or longer steps end much lower.",
-    "underfitting": "Underfitting: {scores}. A larger network ends much lower, where more steps do not.",
+    "inputs": "It lacks an input that it needs: {scores}, and with all of them on it does much better.",
+    "slow": "Too slow: {scores}, and more or longer steps do much better.",
+    "underfitting": "Underfitting: {scores}. A larger network does much better, where more steps do not.",
     "several": "It could do better: {scores}. None of the single changes tried was enough, but a fresh network of 8 "
-    "and 8 neurons ends clearly lower.",
+    "and 8 neurons does clearly better.",
 }
 
 
@@ -77,6 +80,7 @@ def check(run: Fit, train: Trainer) -> Checkup:
     kind, changes = _ailment(run, train)
     hidden, row = run.settings.hidden or (), run.data.row_name.removeprefix("training ")
     facts = {"row": row, "scores": _scores(run, row), "valleys": MANY_VALLEYS * bool(hidden)}
+    facts["untested"] = UNTESTED.format(row=row) * (run.test is None)
     if kind == "dead":
         facts["dead"] = f"{sum(dead_neurons(run))} of the {sum(hidden)}"
     if kind == "overfitting" and run.test:
@@ -112,8 +116,7 @@ def _ailment(run: Fit, train: Trainer) -> tuple[Ailment, list[Change]]:
 
     reference = train(replace(now, **_afresh(run)))
     here, there = run.loss_on(run.data), reference.loss_on(run.data)
-    is_only_memorised = run.test and not reference.held_out_loss.min() < 0.8 * run.loss_on(run.test)
-    if not there < 0.8 * here or (is_only_memorised and here < 0.8 * _guessing_loss(run)):
+    if not there < 0.8 * here or (here < 0.8 * _guessing_loss(run) and not _predicts_better(reference, run)):
         return "limit", []
     if now.hidden and now.activation == "none":
         return "linear", [dict(activation="tanh")]
@@ -122,6 +125,19 @@ def _ailment(run: Fit, train: Trainer) -> tuple[Ailment, list[Change]]:
         if train(replace(now, **change)).loss_on(run.data) < enough:
             return kind, [change]
     return "several", []
+
+
+def _predicts_better(reference: Fit, run: Fit) -> bool:
+    """On unseen rows, so that memorising does not count. With none held out, both are made again, on several splits."""
+    if run.test:
+        return bool(reference.held_out_loss.min() < 0.8 * run.loss_on(run.test))
+    try:
+        splits = [run.data.split(0.3, seed) for seed in range(min(6, 1 + 150 // len(run.data)))]
+        theirs, ours = ([train_on(data, one.settings, test=test) for data, test in splits] for one in (reference, run))
+    except InputError:  # the rest are too few to fit
+        return False
+    at_each_epoch = map(sum, zip(*(one.held_out_loss for one in theirs), strict=False))
+    return bool(min(at_each_epoch, default=np.inf) < 0.8 * sum(map(_fair_loss, ours)))
 
 
 def _suspects(run: Fit) -> Iterator[tuple[Ailment, Change]]:
