@@ -196,6 +196,7 @@ def test_a_tap_on_a_cell_shows_its_numbers_first(visit):
     cell = page.locator(".mark-rect path[aria-label*='batch size: 20; '][aria-label*='rate: 0.05;']")
     cell.tap()
     expect(page.get_by_text("This cell")).to_contain_text("rate 0.05; batch size 20; final loss 0.04")
+    expect(page.locator(".mark-rect path[stroke='#e0402a']")).to_have_count(1)
     page.get_by_test_id("stMain").get_by_role("combobox", name="Batch size").fill("50")
     page.keyboard.press("Enter")
     expect(page.get_by_text("This cell")).to_contain_text("rate 0.05; batch size 50;")

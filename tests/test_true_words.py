@@ -17,6 +17,7 @@ from gdcore.analysis.diagnosis import diagnose
 from gdcore.analysis.race import race_result
 from gdcore.analysis.script import script
 from gdcore.analysis.sweep import best_cell
+from gdcore.charts.sweep import sweep_spec
 from gdlab.course.files import course
 from gdlab.lessons import built_in
 
@@ -134,6 +135,14 @@ def test_the_best_cell_is_a_good_run(link):
     best = opened(best_cell(cells))
     assert best.accuracy(best.data) == 1 and f"is rate {best.settings.rate:g} with" in words(app)
     assert widget(app.radio, "Colour by").options == ["Final loss"]
+
+
+def test_no_cell_is_paler_than_the_best_by_steps():
+    _, cells, _ = swept(data="Line", against="momentum")
+    drawn = sweep_spec(cells, "steps", None, "momentum", 100)["data"]["values"]
+    assert min(one["value"] or np.inf for one in drawn) == best_cell(cells).steps
+    sooner = [one for one, cell in zip(drawn, cells, strict=True) if (cell.steps or np.inf) < best_cell(cells).steps]
+    assert sooner and all(one["steps to the bottom "].endswith("but it ends higher") for one in sooner)
 
 
 def test_a_sweep_with_no_good_run_names_no_best():

@@ -18,11 +18,12 @@ Expr = alt.ExprRef
 
 
 def cell_facts(cell: Cell, of: str, rows: int) -> dict[str, str]:
+    steps = "never there" if cell.steps is None else f"{cell.steps:,}" + ", but it ends higher" * (not cell.is_good)
     return {
         "rate": number(cell.rate),
         LEVELS[of]: batch_sizes_in_use(rows, int(cell.level)) if of == "batch_size" else number(cell.level),
         "final loss": "diverged" if cell.loss is None else number(cell.loss),
-        "steps to the bottom": "never there" if cell.steps is None else f"{cell.steps:,}",
+        "steps to the bottom": steps,
     } | ({"seeds that diverged": str(cell.diverged)} if rows > 1 else {})
 
 
@@ -37,7 +38,8 @@ def sweep_spec(cells: list[Cell], measure: str, limit: float | None, of: str, ro
     if measure == "loss" and min(losses) < 1e-6 * max(losses, key=abs):
         shift = min(losses) - 1e-6 * (np.ptp(losses) or 1)
     for cell in cells:
-        value, k = getattr(cell, measure), rates.index(cell.rate)
+        value = cell.loss if measure == "loss" else cell.steps if cell.is_good else None
+        k = rates.index(cell.rate)
         sign = "×" if cell.loss is None else "·" if value is None else "!" if cell.diverged else ""
         records.append({"rate": cell.rate, "level": cell.level, "left": edges[k], "right": edges[k + 1], "sign": sign})
         records[-1] |= {f"{name} ": text for name, text in cell_facts(cell, of, rows).items()}
@@ -91,6 +93,9 @@ def _chart(measure: str, of: str, facts: tuple[str, ...]) -> Spec:
         .mark_text(color=ink, fontSize=15, fontWeight="bold", dx=-5, aria=False)
         .encode(x=alt.X("rate:Q"), y=down, text=alt.Text("sign:N")),
         squares.transform_filter("datum.is_best").mark_rect(fillOpacity=0, stroke=BEST, strokeWidth=5, aria=False),
+        squares.transform_filter(picks[1], empty=False).mark_rect(
+            fillOpacity=0, stroke=BALL, strokeWidth=3, aria=False
+        ),
         squares.mark_rect(fillOpacity=0, cursor="pointer").encode(tooltip=tips).add_params(*picks),
         limit.mark_rule(color=BALL, strokeWidth=2, strokeDash=[6, 3]),
         limit.mark_text(color=BALL, y=-9, fontWeight="bold", align="right", dx=20, text=Expr("limit_text")),

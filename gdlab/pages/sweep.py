@@ -72,10 +72,10 @@ def show_map(subject: Subject, settings: Any, of: str, cells: list[Cell], measur
         if st.button("Watch this run"):
             open_run(by_place[pick.rate, pick.level])
     facts = cell_facts(by_place[pick.rate, pick.level], of, subject.rows)
-    numbers = "; ".join(f"{name} **{text}**" for name, text in facts.items())
-    st.markdown(f"This cell: {numbers}.")
+    numbers = [f"{name} **{text}**" for name, text in facts.items()]
+    st.markdown(f"This cell: {'; '.join(numbers)}.")
     if is_new_tap:  # on a phone, that line is out of sight
-        st.toast(f"{numbers.capitalize()}. **Watch this run** is below the map.")
+        st.toast(f"{'; '.join(numbers[:4]).capitalize()}. **Watch this run** is below the map.")
     st.markdown(describe(cells, of, has_one_bottom=bool(theory)))
 
 
@@ -135,7 +135,7 @@ def main() -> None:
     seeds = (
         f"Of {SEEDS} seeds, each cell shows, and opens, the one with the middle final loss; **!** diverged in another. "
     )
-    dots = "**·** never reached a bottom. " * (measure == "steps")
+    dots = "**·** did not end at a bottom. " * (measure == "steps")
     st.caption(f"**×** diverged. {dots}{seeds * bool(subject.rows > 1 or settings.noise)}{length}")
     if isinstance(subject, Lesson) and of == "batch_size":
         show_noise(subject, settings)
