@@ -177,6 +177,22 @@ def test_a_table_from_upload_to_prediction():
     assert "y is **1** for yes" in words(run(app)) and current_run(app).settings.model == "sigmoid"
 
 
+def test_a_slip_is_pointed_out_and_a_corrected_table_keeps_its_choices():
+    rows = "".join(f"{k},{150 + k},{148 + k + k % 3},{30 + k % 7}\n" for k in range(12))
+    right = f"id,span,height,shoe\n{rows}".encode()
+    wrong = right.replace(b"155,155,", b"155,1.55,")
+    app = upload(open_page("table"), "Upload CSV", {"class.csv": wrong})
+    run(widget(app.selectbox, "y (").select("height").run())
+    assert "In row 7, height is 1.55, and all the others are from 148 to 161" in words(app)
+    run(widget(app.text_input, "Leave out").set_value("3, 7").run())
+    assert "a slip" not in words(app)
+    for data, out in ((wrong, "3,7"), (right, "3")):
+        upload(app, "Upload CSV", {"class.csv": data})
+        assert current_run(app).data.y_name == "height" and widget(app.text_input, "Leave out").value == out
+    upload(app, "Upload CSV", {"class.csv": right.replace(b"height", b"age")})
+    assert current_run(app).data.y_name == "shoe" and "12 rows used" in words(app) and "link's" not in words(app)
+
+
 def test_a_link_to_a_table_asks_for_it_and_then_applies():
     link = {"data": "Your table", "file": "marks.csv", "x": "mark", "y": "hours", "seed": "4", "holdout": "20"}
     assert "needs the table marks.csv" in words(open_page(**link))

@@ -22,7 +22,7 @@ def run(options: Namespace) -> int:
     data, left_out = chosen.data, chosen.listed()
     fitted = train(data, fit_settings(data, options.model, loss=options.loss, seed=options.seed))
 
-    for note in grid.notes:
+    for note in (*grid.notes, *chosen.doubts):
         warn(note)
     for row, reason in left_out[:LISTED]:
         warn(f"left out row {row}: {reason}")

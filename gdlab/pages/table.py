@@ -99,7 +99,7 @@ def show_table(file: TableFile) -> None:
     table = selection = lesson = problem = None
     controls = st.container()
     try:
-        grid = source.grid_of(file, sheet, None if options["encoding"] == "automatic" else options["encoding"])
+        grid = source.grid_of(file, sheet, reading.encoding_in(options))
         choices = reading.as_choices(options)
         with slow_work("Reading the table"):
             table = visit().remember("table", (grid, choices), lambda: Table(grid, choices))
@@ -112,7 +112,7 @@ def show_table(file: TableFile) -> None:
 
     sidebar.show_notes(read)
     with st.container():
-        for note in grid.notes:
+        for note in (*grid.notes, *(selection.doubts if selection else ())):
             st.info(literal(note))
         if problem:
             st.error(literal(problem))

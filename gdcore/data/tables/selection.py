@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -43,6 +44,22 @@ class Selection:
     def unused(self) -> int:
         """Those, and the lines above it."""
         return int(np.count_nonzero(self.reasons.codes)) - (self.table.layout.header is not None)
+
+    @cached_property
+    def doubts(self) -> list[str]:
+        """A number that lies alone, three ranges from eight or more others, may be a slip. It is still used."""
+        doubts, rows = [], np.flatnonzero(self.reasons.codes[self.table.lines] == 0)
+        for column in map(self.table.column, (*self.x, self.y) if len(rows) > 8 else ()):
+            values = column.values[rows]
+            for k in (values.argmin(), values.argmax()) if column.kind == "numbers" else ():
+                rest = np.delete(values, k)
+                low, high = rest.min(), rest.max()
+                if 0 < 3 * (high - low) < max(low - values[k], values[k] - high):
+                    doubts.append(
+                        f"In row {self.table.grid.numbers[self.used[k]]}, {column.name} is {values[k]:g}, and all "
+                        f"the others are from {low:g} to {high:g}. If that is a slip, correct it or leave the row out."
+                    )
+        return doubts[:5]
 
     def left_out(self) -> Iterator[tuple[int, str]]:
         """Each line's number in the file, and its reason. Lines above the table come last."""

@@ -54,6 +54,10 @@ def as_address(options: dict[str, Any]) -> Address:
     return {key: str(value) for key, value in options.items() if value != USUAL[key]}
 
 
+def encoding_in(options: dict[str, Any]) -> str | None:
+    return None if options["encoding"] == "automatic" else str(options["encoding"])
+
+
 def as_choices(options: dict[str, Any]) -> Choices:
     rows = (frozenset(_numbers(options[key])) for key in ("out", "in"))
     return Choices(options["header"], DECIMALS[options["decimal"]], DATE_ORDERS[options["dates"]], *rows)

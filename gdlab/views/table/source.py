@@ -7,11 +7,12 @@ from gdcore.data.tables.grid import MAX_MB
 from gdcore.errors import InputError
 from gdlab import ASSETS
 from gdlab.lessons import OWN_TABLE
-from gdlab.state.address import simplified
+from gdlab.state.address import Address, Reader, simplified
 from gdlab.state.belongings import TableFile
 from gdlab.state.visit import visit
 from gdlab.views import uploads
 from gdlab.views.layout import slow_work
+from gdlab.views.table import reading
 from gdlab.views.text import literal
 
 EXAMPLES = {  # by file: its button, and its columns
@@ -92,7 +93,6 @@ def _file(name: str, data: bytes) -> TableFile:
 def _load(name: str, data: bytes) -> None:
     """A new table starts afresh, unless a link was waiting for it. One that cannot be read changes nothing."""
     own = visit().own
-    is_awaited = visit().address.get("file") == name and not (own.table_file and own.table_file.name == name)
     try:
         with slow_work("Reading the table"):
             file = _file(name, data)
@@ -100,8 +100,29 @@ def _load(name: str, data: bytes) -> None:
     except InputError as error:
         visit().table_error = f"{name}: {error}"
         return
-    current = visit()
+    current, earlier = visit(), own.table_file
+    if current.address.get("file") != name:
+        current.go_to({"data": OWN_TABLE})
+    elif earlier and earlier.name == name and earlier.data != data:
+        current.go_to(_for_a_corrected_copy(current.address, earlier, file))
     own.table_file, current.table_error = file, ""
     own.lessons.pop(OWN_TABLE, None)
-    if not is_awaited:
-        current.go_to({"data": OWN_TABLE})
+
+
+def _for_a_corrected_copy(address: Address, earlier: TableFile, file: TableFile) -> Address:
+    """With the same names it keeps its columns and its reading, and rows left out or put back unless they changed."""
+    options = reading.read_options(Reader(address))
+    choices, encoding = reading.as_choices(options), reading.encoding_in(options)
+    try:
+        before, after = (Table(grid_of(one, address.get("sheet"), encoding), choices) for one in (earlier, file))
+    except InputError:
+        return {"data": OWN_TABLE}
+    if before.names != after.names:
+        return {"data": OWN_TABLE}
+
+    def unchanged(rows: frozenset[int]) -> str:
+        then, now = before.grid.numbered(rows), after.grid.numbered(rows)
+        return ",".join(str(row) for row in then if then[row] == now.get(row))
+
+    kept = {key: text for key, text in address.items() if key not in reading.NEW_DATA}
+    return kept | {"out": unchanged(choices.leave_out), "in": unchanged(choices.put_back)}
