@@ -139,7 +139,7 @@ def test_the_example_notebook_plays_in_jupyterlab_and_again_when_reopened(browse
             mine, race = (one.content_frame() for one in page.query_selector_all(".jp-OutputArea iframe"))
             mine.wait_for_selector("svg.marks .role-mark path", state="attached")
             assert plays(race)
-            expect(mine.locator(".status")).to_contain_text("Step 0 of 150")
+            expect(mine.locator(".status")).to_contain_text("Step 0 of 200")
             assert plays(mine)
             page.evaluate("jupyterapp.commands.execute('docmanager:save')")
             page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")

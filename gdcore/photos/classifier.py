@@ -91,8 +91,9 @@ def green_verdict(photo: Photo, run: Fit, palettes: Array) -> Verdict:
     """The answer of a sigmoid on the green fraction, trusted only on colours like its training pictures'."""
     if np.linalg.norm(palettes - photo.palette, axis=1).min() > PALETTE_REACH:
         on_white = np.median(palettes[:, 0]) > 0.1
-        cause = "It has no white backdrop" if on_white and photo.palette[0] < 0.02 else "Its colours are different"
-        return Verdict(reason=f"{cause}, unlike the training pictures, so its green fraction says little.")
+        lacks_white = on_white and photo.palette[0] < 0.02
+        cause = "It lacks the white backdrop" if lacks_white else "Its colours are not those"
+        return Verdict(reason=f"{cause} of the training pictures, so its green fraction says little.")
     probability = float(run.predict(photo.green))
     if abs(probability - 0.5) < 0.1:
         return Verdict(reason="It sits where the curve is close to one half.")
