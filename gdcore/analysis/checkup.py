@@ -7,18 +7,19 @@ from typing import Any, Literal
 import numpy as np
 
 from gdcore.analysis.wording import number, rounded
+from gdcore.arrays import Array
 from gdcore.data.dataset import Dataset
+from gdcore.descent.driver import drive
 from gdcore.errors import InputError
-from gdcore.fit import train as train_on
-from gdcore.models.fitting import FitSettings
+from gdcore.models.fitting import FitSettings, objective_of
 from gdcore.run import Fit
 
 Ailment = Literal[
     "learned", "limit", "diverged", "overfitting", "zeros", "linear", "dead", "rate", "inputs", "penalty",
     "vanishing", "local", "slow", "underfitting", "several",
 ]  # fmt: skip
-Change = dict[str, Any]
-Trainer = Callable[[FitSettings], Fit]
+type Change = dict[str, Any]
+type Trainer = Callable[[FitSettings], Fit]
 
 GOOD_SCORE = 0.95
 ROOMY = (8, 8)  # hidden layers that can learn most patterns
@@ -133,11 +134,18 @@ def _predicts_better(reference: Fit, run: Fit) -> bool:
         return bool(reference.held_out_loss.min() < 0.8 * run.loss_on(run.test))
     try:
         splits = [run.data.split(0.3, seed) for seed in range(min(6, 1 + 150 // len(run.data)))]
-        theirs, ours = ([train_on(data, one.settings, test=test) for data, test in splits] for one in (reference, run))
+        theirs = [_held_out_losses(reference.settings, *split) for split in splits]
+        ours = sum(_held_out_losses(run.settings, *split)[-1] for split in splits)
     except InputError:  # the rest are too few to fit
         return False
-    at_each_epoch = map(sum, zip(*(one.held_out_loss for one in theirs), strict=False))
-    return bool(min(at_each_epoch, default=np.inf) < 0.8 * sum(map(_fair_loss, ours)))
+    return bool(min(map(sum, zip(*theirs, strict=False))) < 0.8 * ours)
+
+
+def _held_out_losses(settings: FitSettings, data: Dataset, test: Dataset) -> Array:
+    """After each epoch, in y's own units."""
+    objective = objective_of(data, settings, test)
+    record = drive(objective, settings)
+    return np.array([np.inf]) if record.blew_up else record.held_out_loss * objective.y_unit**2
 
 
 def _suspects(run: Fit) -> Iterator[tuple[Ailment, Change]]:
