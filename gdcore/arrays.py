@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[np.floating[Any]]
-Indices = NDArray[np.intp]
+type Array = NDArray[np.floating[Any]]
+type Indices = NDArray[np.intp]
 
 
 def triangle(matrix: Array) -> Array:
@@ -16,7 +16,7 @@ def triangle(matrix: Array) -> Array:
         products = matrix.T @ matrix
         lengths = np.sqrt(products.diagonal()).clip(min=1e-300)
         if np.linalg.eigvalsh(products / lengths / lengths[:, None])[0] > 1e-4:
-            return np.linalg.cholesky(products).T
+            return np.asarray(np.linalg.cholesky(products).T)
     return np.asarray(np.linalg.qr(matrix, mode="r"))
 
 
@@ -53,6 +53,6 @@ def log_one_plus(small: Array) -> Array:
 
 def slopes_by_nudging(function: Callable[[Array], Array], point: Array, nudge: float = 6e-6) -> Array:
     """The slope along each parameter, by central differences. Larger parameters get larger nudges."""
-    sizes = nudge * np.maximum(1, np.abs(point))
+    sizes = nudge * np.abs(point).clip(min=1)
     rises = (function(point + move) - function(point - move) for move in np.diag(sizes))
     return np.array([rise / (2 * size) for rise, size in zip(rises, sizes, strict=True)])

@@ -4,9 +4,7 @@ import inspect
 from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 
 class InputError(ValueError):
@@ -40,7 +38,7 @@ def check_call(function: Any, wanted: str, *arguments: str) -> None:
         raise InputError(f"{wanted}, such as f({', '.join(arguments)}): {error}.") from error
 
 
-def choose(table: Mapping[str, T], name: str, what: str) -> T:
+def choose[T](table: Mapping[str, T], name: str, what: str) -> T:
     """Look a name up in a table of choices."""
     if not isinstance(name, str) or name not in table:
         raise InputError(f"{what} must be one of {', '.join(table)}, not {name!r}.")

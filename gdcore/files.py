@@ -6,7 +6,7 @@ from typing import IO
 
 from gdcore.errors import InputError
 
-Source = str | os.PathLike[str] | bytes | bytearray | IO[bytes]
+type Source = str | os.PathLike[str] | bytes | bytearray | IO[bytes]
 MEGABYTE = 2**20
 
 

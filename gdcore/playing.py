@@ -2,23 +2,20 @@
 
 from dataclasses import dataclass
 from os import PathLike
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from gdcore.analysis.sketch import landscape_of
 from gdcore.errors import InputError
 from gdcore.run import Fit, Run
-
-if TYPE_CHECKING:
-    from gdcore.charts.show import Show
+lazy from gdcore.charts.colours import LETTERS
+lazy from gdcore.charts.show import Show
+lazy from gdcore.charts.shows import race_show, show_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PlayableRun(Run):
-    def show(self, three_d: bool = False) -> "Show":
-        from gdcore.charts.shows import show_of
-
+    def show(self, three_d: bool = False) -> Show:
         return show_of(self, three_d)
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -34,11 +31,8 @@ class PlayableFit(Fit, PlayableRun):
     pass
 
 
-def race(*runs: Run, names: list[str] | None = None, three_d: bool = False) -> "Show":
+def race(*runs: Run, names: list[str] | None = None, three_d: bool = False) -> Show:
     """Up to six runs on one surface. It plays in a notebook, and has `save`."""
-    from gdcore.charts.colours import LETTERS
-    from gdcore.charts.shows import race_show
-
     entrants = runs[0] if len(runs) == 1 and isinstance(runs[0], list | tuple) else runs
     if not 1 <= len(entrants) <= len(LETTERS) or not all(isinstance(run, Run) for run in entrants):
         raise InputError(f"A race takes 1 to {len(LETTERS)} runs, from `fit` or `minimize`.")

@@ -7,6 +7,8 @@ import sys
 import warnings
 from pathlib import Path
 
+lazy from streamlit.web import cli
+
 from gdcore.errors import InputError
 from gdcore.models.catalogue import MODELS, OTHER_NAMES
 from gdlab import ROOT
@@ -59,8 +61,6 @@ def parser() -> argparse.ArgumentParser:
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     if arguments[:1] == ["app"]:
-        from streamlit.web import cli
-
         return int(cli.main(["run", str(ROOT / "streamlit_app.py"), *arguments[1:]], prog_name="streamlit"))
 
     warnings.filterwarnings("ignore", module="PIL")  # our own messages say the same, and name the file

@@ -63,7 +63,7 @@ class Terrain:
         optimizer, start = settings.chosen_optimizer(), np.array(self.start)
         with np.errstate(all="ignore"):
             bend = np.abs(np.nan_to_num(self.formula.hessian(start))).max() + np.abs(self.formula.gradient(start)).max()
-        rate = optimizer.typical_rate * (3 if optimizer.rescales else 0.3 / max(bend, 0.3))
+        rate = optimizer.typical_rate * (3 if optimizer.rescales else 0.3 / max(float(bend), 0.3))
         return max(rounded(rate, 1), 1e-60)
 
 

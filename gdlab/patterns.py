@@ -12,7 +12,7 @@ from gdcore.data.columns import Feature
 from gdcore.data.dataset import Dataset
 from gdlab.lessons import fruit_table
 
-Draw = Callable[[RandomState, int], tuple[Array, Array]]  # x and y of that many points, with no noise
+type Draw = Callable[[RandomState, int], tuple[Array, Array]]  # x and y of that many points, with no noise
 COLOURS = ("orange", "blue", "green")
 
 

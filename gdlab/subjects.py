@@ -10,7 +10,7 @@ from gdlab.server.budget import affordable
 from gdlab.state import address, terrain_address
 from gdlab.state.address import Address, Reader, one_of
 
-Subject = Lesson | Terrain
+type Subject = Lesson | Terrain
 
 
 def names() -> list[str]:

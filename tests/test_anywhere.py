@@ -160,7 +160,7 @@ def test_a_surface_in_3d_turns_by_mouse_and_keys_and_plays(visit):
     for key in ("Shift+ArrowLeft", "PageDown"):
         page.keyboard.press(key)
         views.append(drawings(page, ["solid"]))
-    assert all(map(all_differ, views, views[1:])) and setting(page, "view") == "3d"
+    assert all(map(all_differ, views, views[1:], strict=False)) and setting(page, "view") == "3d"
 
 
 def test_the_ball_is_dragged_in_a_race(visit):

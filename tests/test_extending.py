@@ -4,12 +4,14 @@ import csv
 import io
 import re
 import runpy
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
 import pytest
 import vl_convert
-from conftest import examples, has_nan, printed_by
+from conftest import ROOT, examples, has_nan, printed_by
 from pytest import approx
 from scipy.optimize import minimize
 from test_pages import current_run, open_page, revealed, words
@@ -88,3 +90,9 @@ def test_the_pages(model, loss):
     assert "Lowest final loss" in words(revealed(open_page("race", **link))) and "cells diverged" in words(
         open_page("sweep", **link)
     )
+
+
+def test_a_fit_loads_no_heavy_library():
+    code = "import sys, gdcore, gdlab.cli; gdcore.fit([1, 2, 3], [2, 4, 7]); print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split())
+    assert "numpy" in loaded and not loaded & {"altair", "pandas", "PIL", "pyarrow", "streamlit", "vl_convert"}

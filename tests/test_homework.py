@@ -48,7 +48,7 @@ def test_every_student_can_meet_it_but_not_by_default_and_seldom_by_copying(name
         return not CHALLENGES[name].attempt(student, settings).failures
 
     solutions = [solution(name, student) for student in IDS]
-    assert all(map(passes, IDS, solutions)) and not any(passes(student, {}) for student in IDS)
+    assert all(map(passes, IDS, solutions, strict=True)) and not any(passes(student, {}) for student in IDS)
     copied = np.mean([passes(IDS[k - shift], solutions[k]) for k in range(100) for shift in (1, 2)])
     print(f"{name}: one student's settings pass for {copied:.1%} of others")
     assert copied < 0.2

@@ -39,7 +39,7 @@ def test_any_sigmoid(seed):
     plain, scale, x = awkward_x(random, rows)
     y = random.choice([0.1, 1, 30]) * plain + random.choice([0, -4]) + random.logistic(size=rows) > 0
     y[np.argsort(plain)[rows // 2 :][:3]] = [True, False, True]  # never separable
-    exact = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-12, max_iter=500).fit(plain[:, None], y)
+    exact = LogisticRegression(alpha=0, solver="newton-cholesky", tol=1e-12, max_iter=500).fit(plain[:, None], y)
     run = gdcore.fit(x, y, "sigmoid", seed=seed)
     assert run.params[0] == approx(exact.coef_[0, 0] / scale, rel=1e-3, abs=0)
     assert run.status == "converged"
@@ -55,7 +55,7 @@ def test_several_correlated_columns():
     assert run.params == approx(np.linalg.lstsq(np.c_[np.ones(500), x], y)[0], rel=1e-6)
     assert run.predict(x) == approx(np.c_[np.ones(500), x] @ run.params)
 
-    exact = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-12).fit(plain, y > 0)
+    exact = LogisticRegression(alpha=0, solver="newton-cholesky", tol=1e-12).fit(plain, y > 0)
     assert gdcore.fit(x, y > 0, "sigmoid").params == approx([*exact.coef_[0] / units, -exact.intercept_[0]], rel=1e-4)
 
 
@@ -114,7 +114,7 @@ def test_huge_x_values_on_the_sigmoids_flat_ends_change_nothing(huge):
     random = np.random.default_rng(0)
     x = random.normal(size=200)
     y = 2 * x + random.logistic(size=200) > 0
-    exact = LogisticRegression(C=np.inf, tol=1e-12).fit(x[:, None], y).coef_[0, 0]
+    exact = LogisticRegression(alpha=0, tol=1e-12).fit(x[:, None], y).coef_[0, 0]
     for extra, labels in (([huge, 2 * huge], [1, 1]), ([-huge, 3 * huge], [0, 1])):
         run = gdcore.fit(np.append(x, extra), np.append(y, labels), "sigmoid")
         assert run.params[0] == approx(exact, rel=1e-4) and run.status == "converged"

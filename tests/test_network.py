@@ -76,7 +76,7 @@ def test_l1_lands_on_the_lasso_with_exact_zeros(seed):
 def test_a_penalty_gives_separable_classes_an_optimum(classes):
     x, _ = table(1)
     y = np.searchsorted(np.quantile(x[:, 0], [0.4, 0.7][: classes - 1]), x[:, 0])
-    peer = LogisticRegression(C=1 / (2 * 0.01 * len(y)), tol=1e-12, max_iter=10**4).fit(standardised(x), y)
+    peer = LogisticRegression(alpha=2 * 0.01 * len(y), tol=1e-12, max_iter=10**4).fit(standardised(x), y)
     run, wanted = (
         gdcore.fit(x, y, "sigmoid" if classes == 2 else "softmax", l2=0.01),
         peer.predict_proba(standardised(x)),

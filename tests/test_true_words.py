@@ -150,7 +150,7 @@ def test_a_sweep_with_no_good_run_names_no_best():
 
 
 def exact_logistic(x, y):
-    return LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-14, max_iter=500).fit(x, y)
+    return LogisticRegression(alpha=0, solver="newton-cholesky", tol=1e-14, max_iter=500).fit(x, y)
 
 
 def test_iris_lands_on_the_exact_weights():

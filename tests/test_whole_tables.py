@@ -61,7 +61,7 @@ def test_the_library_the_command_and_the_page_agree_with_statsmodels(gdlab, name
 
 
 def exact_softmax(x, y):
-    return LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-14, max_iter=500).fit(x, y)
+    return LogisticRegression(alpha=0, solver="newton-cholesky", tol=1e-14, max_iter=500).fit(x, y)
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageChops, ImageDraw, ImageEnhance, ImageFilter, ImageOps
 
 SIDE = 224
-Random = np.random.Generator
+type Random = np.random.Generator
 
 
 def relight(image: Image.Image, random: Random) -> Image.Image:

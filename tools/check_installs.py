@@ -18,11 +18,7 @@ def call(*command: object, folder: Path) -> str:
 
 
 def environment(folder: Path, *requirements: object) -> Path:
-    """A new environment, on the newest Python to be found that is 3.12 or later, or else on this one."""
-    candidates = [shutil.which(f"python3.{minor}") for minor in range(15, 11, -1)]
-    candidates += map(str, sorted(Path(sys.base_prefix).parent.glob("3.1[2-9]*/bin/python"), reverse=True))
-    working = (path for path in candidates if path and not subprocess.run([path, "-V"], capture_output=True).returncode)
-    call(next(working, sys.executable), "-m", "venv", folder, folder=ROOT)
+    call(sys.executable, "-m", "venv", folder, folder=ROOT)
     call(folder / "bin/python", "-m", "pip", "install", "--quiet", *requirements, folder=ROOT)
     print(call(folder / "bin/python", "-V", folder=ROOT).strip(), "with", *requirements, flush=True)
     return folder / "bin"

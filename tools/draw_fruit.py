@@ -12,7 +12,7 @@ from gdlab import ASSETS
 from tools import augment
 
 SIDE = 320
-Colour = tuple[float, float, float]
+type Colour = tuple[float, float, float]
 
 
 def paint(canvas: Array, colour: Colour | Array, cover: Array) -> Array:
@@ -26,8 +26,8 @@ def glow(x: Array, y: Array, centre: tuple[float, float], radii: tuple[float, fl
 def grain(x: Array, y: Array) -> Array:
     """Smooth noise from 0 to 1, which changes once in each unit of x and y."""
     knots = np.random.RandomState(0).rand(129, 129)
-    (column, right), (row, up) = (np.divmod((axis + 64) % 128, 1) for axis in (x, y))
-    column, row = column.astype(int), row.astype(int)
+    (left, right), (below, up) = (np.divmod((axis + 64) % 128, 1) for axis in (x, y))
+    column, row = left.astype(int), below.astype(int)
     lower, upper = (knots[k, column] * (1 - right) + knots[k, column + 1] * right for k in (row, row + 1))
     return np.asarray(lower * (1 - up) + upper * up)
 

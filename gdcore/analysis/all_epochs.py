@@ -89,4 +89,4 @@ def all_epochs(objective: Supervised, settings: Settings, rates: Array, seeds: S
             epoch_optimizer=[SGD] * epochs,
         )
 
-    return list(map(record, mixed(trials.points[1:]), mixed(trials.gradients)))
+    return list(map(record, mixed(trials.points[1:]), mixed(trials.gradients), strict=True))

@@ -1,7 +1,7 @@
 """The loss as a function of one or two parameters: its surface, profiles and slices, and a view of a path."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -11,8 +11,7 @@ from gdcore.descent.objective import Objective
 from gdcore.errors import InputError
 from gdcore.models.formula import Formula
 
-View = tuple[tuple[float, float], ...]  # the lowest and highest value of each parameter
-T = TypeVar("T")
+type View = tuple[tuple[float, float], ...]  # the lowest and highest value of each parameter
 
 
 def as_view(low: Array, high: Array) -> View:
@@ -31,7 +30,7 @@ class Landscape:
         self.objective = objective
         self._remembered: dict[str, dict[Hashable, Any]] = {}
 
-    def remember(self, kind: str, key: Hashable, compute: Callable[[], T], most: int = 24) -> T:
+    def remember[T](self, kind: str, key: Hashable, compute: Callable[[], T], most: int = 24) -> T:
         """The last few things of a kind, as most changes of settings leave the view and the batches as they were."""
         if not most:
             return compute()
@@ -119,7 +118,7 @@ class Landscape:
     @np.errstate(all="ignore")
     def _one_by_one(self, points: Array, batch: Batch = None) -> Array:
         losses = np.array([self.objective.loss(point, batch) for point in points.reshape(-1, points.shape[-1])])
-        return np.fmin(losses, 1e300).reshape(points.shape[:-1])  # type: ignore[no-any-return]
+        return np.fmin(losses, 1e300).reshape(points.shape[:-1])
 
 
 class OpenLandscape(Landscape):
@@ -142,7 +141,7 @@ class OpenLandscape(Landscape):
         """A learner's function may turn complex, or divide by zero, in places that the run never went."""
         try:
             return float(self.objective.loss(point))
-        except (InputError, ArithmeticError):
+        except InputError, ArithmeticError:
             return np.nan
 
     def view(self, paths: list[Array], at_least: View | None = None) -> View:

@@ -148,4 +148,4 @@ class SketchedLandscape(Landscape):
         scores, inputs = points @ whole.inputs.T, whole.inputs[:, axis]
         slopes = self.row_loss.slope(scores, whole.y) @ (whole.weights * inputs)
         curvatures = self.regression.curvature(scores) @ (whole.weights * inputs**2)
-        return slopes / curvatures
+        return np.asarray(slopes / curvatures)

@@ -49,7 +49,7 @@ def at_rates(
         is_chaotic = (np.abs(ends[:, 0] - ends[:, -1]) > 1e-6 * np.abs(ends[:, 0])).any(axis=0)
         return [alone(seed, rate) if is_chaotic[k] else record.column(k) for k, rate in enumerate(rates)]
 
-    return list(map(runs, seeds, by_seed))
+    return list(map(runs, seeds, by_seed, strict=True))
 
 
 def _weighted_sums(objective: Supervised, settings: Settings, rates: Array, seeds: Sequence[int]) -> list[Record]:

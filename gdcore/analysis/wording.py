@@ -49,5 +49,5 @@ def formula(run: Fit) -> str:
         terms = model.inputs(x) * run.params
         excess = np.abs(terms).max(axis=0) / (10 * np.ptp(terms.sum(axis=1)) or np.inf)
         digits = np.minimum(6 + np.log10(excess.clip(min=1)), 15).astype(int).tolist()
-    text = model.formula.format(*map(number, run.params, digits), x="{x}")
+    text = model.formula.format(*map(number, run.params, digits, strict=True), x="{x}")
     return f"{predicted(run)} = " + text.replace("+ −", "− ").replace("− −", "+ ").format(x=x_title(run.data))

@@ -89,7 +89,8 @@ def counters(run: Run, shown: Indices) -> Frames:
     epoch = run.epoch_after(taken)
     batches, done = run.epoch_batches[epoch], taken - run.boundaries[epoch]
     counts = {"taken": taken, "next": taken + 1, "epoch": epoch + 1, "batch": np.minimum(done + 1, batches)}
-    counts |= {"batches": batches, "newton": np.array([one.title == NEWTON for one in run.epoch_optimizer])[epoch]}
+    is_newton = np.array([one.title == NEWTON for one in run.epoch_optimizer], np.intp)
+    counts |= {"batches": batches, "newton": is_newton[epoch]}
     frames: Frames = {name: values.astype(np.uint32) for name, values in counts.items()}
     return frames | {"progress": for_drawing(np.asarray(epoch + done / batches, float))}
 

@@ -21,7 +21,7 @@ class Look:
     is_bowl: bool = False
 
     @classmethod
-    def of(cls, run: Run, as_it_happens: bool = False, solid: bool = False) -> "Look":
+    def of(cls, run: Run, as_it_happens: bool = False, solid: bool = False) -> Look:
         look = cls(
             run.names,
             has_best=run.exact_params is not None,

@@ -20,7 +20,7 @@ SHAPES = {
 }
 TALL, SHORT, LEFT = 400, 300, 62
 STEPPING = "isValid(now.gradient0)"  # false while the ball is being dragged
-Key = list[tuple[str, str, str]]  # label, colour, shape
+type Key = list[tuple[str, str, str]]  # label, colour, shape
 
 
 def rows(**columns: str) -> alt.Chart:

@@ -88,7 +88,7 @@ def overlap_chart(values: Array, labels: Array, cut: float, title: str, axis_tit
         for label, (fruit, sign) in enumerate((("apples (above)", 1), ("bananas (below)", -1)))
         for left, right, count in zip(edges, edges[1:], np.histogram(values[labels == label], edges)[0], strict=False)
     ]
-    low, high = min(cut, edges[0]), max(cut, edges[-1])
+    low, high = min(cut, float(edges[0])), max(cut, float(edges[-1]))
     across = alt.Scale(domain=[low - 0.03 * (high - low), high + 0.03 * (high - low)], nice=False)
     bars = (
         _table(records, title, f"How many apples and bananas there are along {axis_title}.", 350)

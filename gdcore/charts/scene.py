@@ -18,7 +18,7 @@ MAX_POINTS = 500  # rows drawn in a chart
 MAX_HIGHLIGHTED = 20  # of a batch, when the rows are too many to draw
 MAX_PATH = 240
 NO_ROW = 0  # so the pool's first entry is not a row
-Scene = dict[str, Any]
+type Scene = dict[str, Any]
 
 
 def plain(scene: Scene) -> Scene:
@@ -61,7 +61,7 @@ def loss_scene(run: Run, frames: Mapping[str, NDArray[Any]]) -> Scene:
     if test := run.objective.held_out:
         held_out = np.append(test.loss(run.points[0]), run.held_out_loss)[shown]
     seen = [by_epoch, frames["loss"], held_out, batch_loss[noisy].clip(min=by_epoch.min() / 30)]
-    domain = loss_domain(seen, is_signed=run.losses.min() < 0)
+    domain = loss_domain(seen, is_signed=bool(run.losses.min() < 0))
     return {
         "epochs": epochs,
         "epoch_loss": by_epoch.clip(min=domain[0]),
@@ -93,7 +93,7 @@ def data_scene(run: Fit, dealing: Dealing) -> tuple[Scene, Frames]:
     pool, places = np.unique(np.concatenate(batches), return_inverse=True)
     pool = np.append(0, pool)
     lengths = np.array([len(batch) for batch in batches])
-    highlighted = np.full((len(batches), max(1, lengths.max())), NO_ROW, np.uint16)
+    highlighted = np.full((len(batches), lengths.max(initial=1)), NO_ROW, np.uint16)
     highlighted[np.arange(highlighted.shape[1]) < lengths[:, None]] = places + 1
 
     x_domain = list(data.x_range or padded(x[drawn]))

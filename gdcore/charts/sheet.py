@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from gdcore.arrays import Array, Indices
 from gdcore.models.formula import Formula
 
-Frames = dict[str, NDArray[Any]]  # each has one row a frame
+type Frames = dict[str, NDArray[Any]]  # each has one row a frame
 QUANTITY = re.compile(r"\[(.+?)\]")  # in an equation
 MOST_DIGITS = 17
 POWERS_OF_TEN = 10.0 ** np.arange(-308, 309)

@@ -9,6 +9,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+lazy import vl_convert  # large, and slow to bundle
+
 from gdcore.charts.player import SCRIPTS, Packed, source
 from gdcore.charts.scene import Scene
 from gdcore.charts.specs import Spec
@@ -69,6 +71,4 @@ class Show:
 
 @cache
 def _vega() -> str:
-    import vl_convert  # large, and slow to bundle
-
     return vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;").replace("</script", "<\\/script")

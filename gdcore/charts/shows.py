@@ -21,6 +21,9 @@ from gdcore.charts.sheet import slot
 from gdcore.charts.show import Show
 from gdcore.charts.specs import Spec, blank, filled_in
 from gdcore.run import Fit, Run
+lazy from gdcore.charts.lesson import lesson_charts
+lazy from gdcore.charts.network.charts import network_charts
+lazy from gdcore.charts.race import race_charts
 
 
 def show_of(run: Run, solid: bool = False) -> Show:
@@ -100,8 +103,6 @@ def surface_specs(run: Run, look: Look) -> dict[str, Spec]:
 
 @lru_cache(maxsize=64)
 def _surface_specs(look: Look) -> dict[str, Spec]:
-    from gdcore.charts.lesson import lesson_charts
-
     return _as_specs(lesson_charts(look, blank(0), blank(1)))
 
 
@@ -117,15 +118,11 @@ def network_specs(
 
 @lru_cache(maxsize=64)
 def _network_specs(*look: Any) -> dict[str, Spec]:
-    from gdcore.charts.network.charts import network_charts
-
     return _as_specs(network_charts(*look))
 
 
 @lru_cache(maxsize=32)
 def _race_specs(look: Look, axis: str) -> dict[str, Spec]:
-    from gdcore.charts.race import race_charts
-
     return _as_specs(race_charts(look, axis))
 
 

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-Spec = dict[str, Any]
+type Spec = dict[str, Any]
 BLANK = re.compile(r'"__blank(\d+)__"')
 
 

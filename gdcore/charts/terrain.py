@@ -15,7 +15,8 @@ from gdcore.charts.scene import Scene, data_url, padded
 NARROWEST, USUAL, WIDEST = 0.6, 1.25, 2.6
 CURVE_POINTS = 241
 PATCHES = 26  # along each side of the surface in three dimensions
-Bands = tuple[float, float, float]  # a shift, and the lowest and highest loss above it; colours are equal ratios apart
+# A shift, and the lowest and highest loss above it. Colours are equal ratios apart.
+type Bands = tuple[float, float, float]
 
 
 def terrain_scene(landscape: Landscape, view: View, path: Array, solid: bool = False) -> tuple[Scene, Array]:

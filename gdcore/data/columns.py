@@ -13,7 +13,7 @@ from gdcore.errors import InputError
 
 LARGEST = 1e30  # leaves room for the squares of a run that blows up
 TIMES = (datetime.date, datetime.timedelta, np.datetime64, np.timedelta64)
-Kind = Literal["numbers", "dates", "labels"]
+type Kind = Literal["numbers", "dates", "labels"]
 
 
 def numbers(values: ArrayLike, name: str) -> Array:
@@ -53,7 +53,7 @@ class Column:
     labels: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, name: str, values: Any, kind: Kind | None = None, day_first: bool | None = None) -> "Column":
+    def of(cls, name: str, values: Any, kind: Kind | None = None, day_first: bool | None = None) -> Column:
         """From a list, an array or a pandas column, with nothing missing. Without a kind, it is found out."""
         given = np.atleast_1d(np.asarray(values))
         items = given.tolist() if given.dtype.kind in "OU" else []
@@ -74,7 +74,7 @@ class Column:
         return cls(name, "numbers", numbers(values, name))
 
     @classmethod
-    def _of_labels(cls, name: str, items: list[Any]) -> "Column":
+    def _of_labels(cls, name: str, items: list[Any]) -> Column:
         for row, item in enumerate(items, 1):
             if not isinstance(item, str):
                 raise InputError(f"{name} has {item} in row {row}, where it needs a label. Leave that row out.")
@@ -86,10 +86,10 @@ class Column:
         low, high = self.values.min(), self.values.max()
         return self.kind == "numbers" and bool(low < high and ((self.values == low) | (self.values == high)).all())
 
-    def rows(self, chosen: Any) -> "Column":
+    def rows(self, chosen: Any) -> Column:
         return replace(self, values=self.values[chosen])
 
-    def as_labels(self) -> "Column":
+    def as_labels(self) -> Column:
         """Each different number as a label, in rising order."""
         if self.kind == "labels":
             return self
@@ -121,7 +121,7 @@ class Feature:
     labels: tuple[str, ...] = ()  # in the alphabet's order; the first gets no column of its own
 
     @classmethod
-    def of(cls, column: Column) -> "Feature":
+    def of(cls, column: Column) -> Feature:
         labels = sorted(column.counts(), key=lambda label: (label.casefold(), label)) if column.labels else []
         return cls(column.name, column.kind, float(column.values.min()) if column.kind == "dates" else 0, tuple(labels))
 
@@ -160,7 +160,7 @@ def _label(item: Any) -> Any:
 def _is_number(item: Any) -> bool:
     try:
         return bool(np.isfinite(float(item)))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return False
 
 

@@ -29,7 +29,7 @@ class Dataset:
     has_names: bool = True  # whether the features' names came with the data
 
     @classmethod
-    def of(cls, x: Any, y: ArrayLike, classes: int = 0, day_first: bool | None = None) -> "Dataset":
+    def of(cls, x: Any, y: ArrayLike, classes: int = 0, day_first: bool | None = None) -> Dataset:
         """From lists, arrays or pandas objects. `classes` is how many the model can tell apart."""
         is_matrix = frames.is_numeric_matrix(x)
         columns = [] if is_matrix else [Column.of(*named, day_first=day_first) for named in frames.named_columns(x)]
@@ -44,7 +44,7 @@ class Dataset:
         return cls._with_y(matrix, features, target, has_names=False)
 
     @classmethod
-    def of_columns(cls, x: Sequence[Column], y: Column) -> "Dataset":
+    def of_columns(cls, x: Sequence[Column], y: Column) -> Dataset:
         features = tuple(map(Feature.of, x))
         for feature in features:
             if len(feature.labels) == 1:
@@ -66,7 +66,7 @@ class Dataset:
         return cls._with_y(encoded(features, x), features, y)
 
     @classmethod
-    def _with_y(cls, x: Array, features: tuple[Feature, ...], y: Column, has_names: bool = True) -> "Dataset":
+    def _with_y(cls, x: Array, features: tuple[Feature, ...], y: Column, has_names: bool = True) -> Dataset:
         if y.kind == "dates":
             raise InputError(f"{y.name} holds dates. What is to be predicted must be numbers or labels.")
         _check_lengths(x, y.values)
@@ -97,7 +97,7 @@ class Dataset:
         is_named = k < self.x.shape[1] and (self.has_names or self.x.shape[1] == 1)
         return self.x_names[k] if is_named else f"x column {k + 1}"
 
-    def swapped(self) -> "Dataset":
+    def swapped(self) -> Dataset:
         """With the other of its two labels as 1."""
         return replace(self, y=1 - self.y, classes=self.classes and self.classes[::-1])
 
@@ -119,7 +119,7 @@ class Dataset:
         _check_known(column, self.classes)
         return column.positions_in(self.classes)
 
-    def split(self, test_share: float, seed: int) -> tuple["Dataset", "Dataset"]:
+    def split(self, test_share: float, seed: int) -> tuple[Dataset, Dataset]:
         """Random training rows and held-out rows."""
         held_out = held_out_rows(len(self), test_share, seed)
         if held_out.all():

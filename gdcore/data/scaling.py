@@ -25,7 +25,7 @@ class Scaling:
     constant: float
 
     @classmethod
-    def of(cls, inputs: Array, bias: int | None, name: Callable[[int], str]) -> "Scaling":
+    def of(cls, inputs: Array, bias: int | None, name: Callable[[int], str]) -> Scaling:
         """`name` says what to call a column in an error."""
         columns = _varying(inputs, bias)
         mean, low, high = columns.mean(axis=0), columns.min(axis=0), columns.max(axis=0)
@@ -43,7 +43,7 @@ class Scaling:
         return cls(mean, matrix, *_constant(inputs, bias))
 
     @classmethod
-    def one_by_one(cls, inputs: Array, bias: int | None) -> "Scaling":
+    def one_by_one(cls, inputs: Array, bias: int | None) -> Scaling:
         """Each column on its own, so that they stay correlated. One that does not vary becomes zeros."""
         columns = _varying(inputs, bias)
         mean, deviation = columns.mean(axis=0), columns.std(axis=0)

@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 from gdcore.arrays import Array, Indices
 from gdcore.errors import InputError
 
-Batch = Indices | None  # row numbers, or None for all rows
-Epoch = tuple[float | Array, Sequence[Batch]]  # a learning rate, and the batches to take it on
+type Batch = Indices | None  # row numbers, or None for all rows
+type Epoch = tuple[float | Array, Sequence[Batch]]  # a learning rate, and the batches to take it on
 HEAD = 100  # rows
 
 

@@ -39,7 +39,7 @@ class Objective(ABC):
     names: tuple[str, ...]  # of the parameters
     rows = 1
     noise = 0.0  # added to the gradient of each step
-    held_out: "Objective | None" = None  # the same on rows that descent never sees
+    held_out: Objective | None = None  # the same on rows that descent never sees
 
     @abstractmethod
     def loss(self, params: Array, batch: Batch = None) -> Array:

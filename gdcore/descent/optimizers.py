@@ -15,8 +15,8 @@ import numpy as np
 from gdcore.arrays import Array
 from gdcore.errors import InputError
 
-Memory = dict[str, Any]
-Rule = Callable[[Array, Memory], tuple[Array, Memory]]
+type Memory = dict[str, Any]
+type Rule = Callable[[Array, Memory], tuple[Array, Memory]]
 
 
 def sgd(gradient: Array, memory: Memory) -> tuple[Array, Memory]:
@@ -65,7 +65,7 @@ class Optimizer:
     stability: float | None = None  # if known: it is stable on a bowl while rate x curvature is below this
     rescales: bool = False  # its steps are about as long as its rate, whatever the gradient
     typical_rate: float = 1  # as a multiple of plain SGD's or, if it rescales, of the distance to go
-    with_momentum: Callable[[float], "Optimizer"] | None = None  # the same, with another coefficient
+    with_momentum: Callable[[float], Optimizer] | None = None  # the same, with another coefficient
     is_trusted: bool = False  # to change nothing in place, and to answer in the right form
 
     @cached_property

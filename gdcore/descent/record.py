@@ -77,7 +77,7 @@ class Record:
             gradients=self.gradients[kept[1:] - 1],
         )
 
-    def columns(self, which: int | slice) -> "Record":
+    def columns(self, which: int | slice) -> Record:
         """Some of many runs that were made together."""
         return replace(
             self,
@@ -88,7 +88,7 @@ class Record:
             epoch_rate=self.epoch_rate[:, which],
         )
 
-    def column(self, k: int) -> "Record":
+    def column(self, k: int) -> Record:
         return _cut_at_blow_up(self.columns(k))
 
 

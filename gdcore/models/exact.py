@@ -10,7 +10,7 @@ from gdcore.descent.objective import Theory
 from gdcore.models.losses import Loss
 from gdcore.models.softmax import softmax_hessian, weigh_each_class
 
-Best = tuple[Array | None, float]  # the optimum, if there is one, and the lowest loss
+type Best = tuple[Array | None, float]  # the optimum, if there is one, and the lowest loss
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,11 +32,11 @@ class Regression:
 
     def gradient(self, params: Array) -> Array:
         total: Array = self.inputs.T.dot(self.row_loss.slope(self.scores(params), self.y)).ravel()
-        return total / len(self.y) + self.ridge_hessian @ params
+        return np.asarray(total / len(self.y) + self.ridge_hessian @ params)
 
     def hessian(self, params: Array) -> Array:
         weighted = self.inputs * np.sqrt(self.curvature(self.inputs.dot(params)))[:, None]
-        return weighted.T @ weighted / len(self.y) + self.ridge_hessian
+        return np.asarray(weighted.T @ weighted / len(self.y) + self.ridge_hessian)
 
     @cached_property
     def ridge_hessian(self) -> Array:

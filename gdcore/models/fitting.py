@@ -41,14 +41,14 @@ class FitSettings(Settings):
     without: tuple[int, ...] = ()  # the positions of inputs that are switched off
 
     @classmethod
-    def automatic(cls, rows: int, model: str, columns: int = 1, **changes: Any) -> "FitSettings":
+    def automatic(cls, rows: int, model: str, columns: int = 1, **changes: Any) -> FitSettings:
         """Settings that land on the optimum. A large table needs fewer passes, as each pass tells more."""
         passes = 500_000 // (rows * max(1, columns // 4))
         shape: dict[str, Any] = {"batch_size": max(10, rows // 40), "epochs": min(max(1, passes), 20)}
         return cls(model, standardise=True, **(shape | changes))
 
     @classmethod
-    def for_network(cls, rows: int, model: str, **changes: Any) -> "FitSettings":
+    def for_network(cls, rows: int, model: str, **changes: Any) -> FitSettings:
         """Settings that work for most networks, which have no optimum to land on."""
         usual: dict[str, Any] = dict(optimizer="adam", schedule="cosine", batch_size=min(max(rows // 10, 16), 200))
         settings = cls(model, standardise=True, **(usual | changes))

@@ -1,7 +1,6 @@
 """Typed formulas. They come from links, so they are parsed here and never run as Python."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
@@ -14,7 +13,7 @@ from gdcore.errors import InputError
 from gdcore.models.layers import sigmoid
 
 MAX_LENGTH = 300
-Operation = tuple[Callable[..., Any], ...]  # its value, then its slope along each of its arguments
+type Operation = tuple[Any, ...]  # functions: its value, then its slope along each of its arguments
 
 
 def _times(a: Any, b: Any) -> Any:

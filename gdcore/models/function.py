@@ -14,7 +14,7 @@ from gdcore.descent.objective import Objective
 from gdcore.errors import InputError, check_call
 from gdcore.models.formula import Formula
 
-Given = Callable[[Array], Any]  # takes the parameters as one array
+type Given = Callable[[Array], Any]  # takes the parameters as one array
 GRADIENT = "The gradient must be a function of one array"
 
 
@@ -98,7 +98,7 @@ def check_gradient(f: str | Given, gradient: Given, at: ArrayLike) -> GradientCh
     given, loss = objective.gradient(point), abs(objective.loss(point))
     nudges = 10.0 ** -np.arange(2, 11)  # a large one misses the curve, and a small one drowns in rounding
     slopes = np.array([slopes_by_nudging(objective.loss, point, nudge) for nudge in nudges])
-    rounding = 1e-15 * loss / np.outer(nudges[1:], np.maximum(1, np.abs(point)))
+    rounding = 1e-15 * loss / np.outer(nudges[1:], np.abs(point).clip(min=1))
     errors = np.nan_to_num(np.abs(np.diff(slopes, axis=0)) + rounding, nan=np.inf)
     best = errors.argmin(axis=0), np.arange(len(point))
     measured, allowed = slopes[1:][best], 3 * errors[best] + 1e-6 * np.abs(slopes[1:][best]) + 1e-15

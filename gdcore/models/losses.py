@@ -22,7 +22,7 @@ class Loss:
     # With a curvature, a linear model's optimum can be worked out without descent.
     curvature: Callable[[Array], Array] | None = None  # d slope / dz, less any term that could make it negative
     is_quadratic: bool = False
-    convex_relative: "Loss | None" = None  # if this one is not convex: one that is, to start the search from
+    convex_relative: Loss | None = None  # if this one is not convex: one that is, to start the search from
 
 
 def squared(z: Array, y: Array) -> Array:

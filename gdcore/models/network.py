@@ -9,7 +9,7 @@ import numpy as np
 from gdcore.arrays import Array
 from gdcore.models.layers import identity, sigmoid
 
-Kept = list[tuple[Array, Array]]
+type Kept = list[tuple[Array, Array]]
 
 
 class Network:

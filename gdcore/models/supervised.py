@@ -35,7 +35,7 @@ class Supervised(Objective):
     inputs: Array
     y: Array  # a vector; or with columns, for classes or to meet parameters that have columns
     penalty: Penalty | None = None
-    held_out: "Supervised | None" = None
+    held_out: Supervised | None = None
 
     # How the inputs and y were made from the data.
     terms: Terms | None = None
@@ -82,7 +82,7 @@ class Supervised(Objective):
 
     # What follows is not needed to descend.
 
-    def on(self, x: Array, y: Array | None = None) -> "Supervised":
+    def on(self, x: Array, y: Array | None = None) -> Supervised:
         """The same model on other rows, with no penalty. To predict, they need no y."""
         inputs = self.model.inputs(x if self.terms is None else self.terms(x))
         scaled = self.scaling.apply(inputs) if self.scaling else inputs

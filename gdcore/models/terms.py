@@ -14,7 +14,7 @@ from gdcore.errors import InputError
 MAX_TERMS = 1000
 MAX_CELLS = 100_000_000
 RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-Product = tuple[int, ...]  # the columns that are multiplied: (0, 0, 1) is x1² x2
+type Product = tuple[int, ...]  # the columns that are multiplied: (0, 0, 1) is x1² x2
 
 
 def expand(x: Array, products: list[Product], sines: list[int], centre: Array, spread: Array) -> Array:
@@ -33,7 +33,7 @@ class Terms:
     columns: list[str]  # their names
 
     @classmethod
-    def of(cls, data: Dataset, degree: int, sines: bool = False, centred: bool = False) -> "Terms":
+    def of(cls, data: Dataset, degree: int, sines: bool = False, centred: bool = False) -> Terms:
         x, count = data.x, data.x.shape[1]
         low, high = x.min(axis=0), x.max(axis=0)
         is_switch = ((x == low) | (x == high)).all(axis=0)  # with two values, a column's powers tell nothing new
@@ -61,7 +61,7 @@ class Terms:
     def __call__(self, x: Array) -> Array:
         return expand(x, self.products, self.sines, self.centre, self.spread)
 
-    def without(self, positions: tuple[int, ...]) -> "Terms":
+    def without(self, positions: tuple[int, ...]) -> Terms:
         products = [one for k, one in enumerate(self.products) if k not in positions]
         sines = [one for k, one in enumerate(self.sines, len(self.products)) if k not in positions]
         return replace(self, products=products, sines=sines)

@@ -26,7 +26,7 @@ class Entry:
     read: Callable[[], bytes]
 
     @classmethod
-    def of(cls, name: str, data: bytes) -> "Entry":
+    def of(cls, name: str, data: bytes) -> Entry:
         return cls(name, len(data), lambda: data)
 
 

@@ -31,7 +31,7 @@ def _from_pq(level: Array) -> Array:
 
 
 def _from_hlg(level: Array) -> Array:
-    light = np.where(level < 0.5, level**2 / 3, (np.exp((level - 0.55991073) / 0.17883277) + 0.28466892) / 12)
+    light: Array = np.where(level < 0.5, level**2 / 3, (np.exp((level - 0.55991073) / 0.17883277) + 0.28466892) / 12)
     return light / 0.265  # paper white
 
 

@@ -92,5 +92,5 @@ def _is_fruit(evidence: Array, least: float) -> bool:
 def _other_produce(evidence: Array) -> str | None:
     seen = evidence[len(FRUITS) :]
     name = [*FRUITS, *OTHER_PRODUCE][seen.argmax()]
-    is_clear = seen.max() > max(LEAST_SEEN, CLEARLY_SEEN * seen.sum())
+    is_clear = seen.max() > max(LEAST_SEEN, CLEARLY_SEEN * float(seen.sum()))
     return name if is_clear and name in OTHER_PRODUCE else None

@@ -88,12 +88,13 @@ class MobileNet:
 
     def _stem(self, x: Array) -> Array:
         kernel, bias = self.layers["conv_stem"]
-        return np.tensordot(_windows(x, 3, stride=2), kernel, axes=((3, 4, 2), (1, 0, 2))) + bias
+        mixed: Array = np.tensordot(_windows(x, 3, stride=2), kernel, axes=((3, 4, 2), (1, 0, 2)))
+        return mixed + bias
 
     def _mix(self, name: str, x: Array) -> Array:
         """A 1 x 1 convolution: each output channel is a weighted sum of the input channels."""
         kernel, bias = self.layers[name]
-        mixed = x.reshape(-1, len(kernel)) @ kernel
+        mixed: Array = x.reshape(-1, len(kernel)) @ kernel
         mixed += bias
         return mixed.reshape(*x.shape[:-1], -1)
 

@@ -14,7 +14,7 @@ from gdcore.models.catalogue import MODELS
 from gdcore.models.losses import CROSS_ENTROPY
 from gdcore.models.supervised import Supervised
 
-Progress = Callable[[float], object]  # told the share that is done
+type Progress = Callable[[float], object]  # told the share that is done
 MAX_STEPS, MAX_ROWS_SEEN = 100_000, 2_000_000
 STRANGER_SHARE = 0.3  # strangers in an epoch, for each of its other rows
 

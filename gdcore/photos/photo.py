@@ -25,7 +25,7 @@ class Photo:
     thumbnail: bytes
 
     @classmethod
-    def of(cls, name: str, source: Source, network: Network | None) -> "Photo":
+    def of(cls, name: str, source: Source, network: Network | None) -> Photo:
         picture = read_picture(source)
         small = picture.image.resize((64, 64), Image.Resampling.BOX)
         pixels = np.asarray(small).reshape(-1, 3) / 255

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from PIL import ExifTags, Image, JpegImagePlugin, UnidentifiedImageError
+lazy import pillow_heif
 
 from gdcore.errors import InputError
 from gdcore.files import Source, read_bytes
@@ -76,8 +77,6 @@ def _open(data: bytes) -> Image.Image:
     if data.startswith(b"\xff\xd8\xff"):
         with _without_pillows_limit():
             return JpegImagePlugin.JpegImageFile(io.BytesIO(data))
-    import pillow_heif
-
     pillow_heif.register_heif_opener()
     return Image.open(io.BytesIO(data), formats=FORMATS)
 

@@ -61,7 +61,7 @@ class Transformer:
 
     def _mix(self, name: str, x: Array) -> Array:
         weight = self.weights[f"{name}.weight"]
-        mixed = x @ weight.reshape(len(weight), -1).T
+        mixed: Array = x @ weight.reshape(len(weight), -1).T
         mixed += self.weights[f"{name}.bias"]
         return mixed
 

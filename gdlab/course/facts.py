@@ -24,7 +24,7 @@ COMPARISONS = {
     "!=": operator.ne,
 }
 WORDS = {"status": get_args(Status), "diagnosis": get_args(Cause) + get_args(Ailment)}  # facts that are not numbers
-Recipes = dict[str, Callable[[], Any]]
+type Recipes = dict[str, Callable[[], Any]]
 
 
 class Facts:

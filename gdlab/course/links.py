@@ -29,7 +29,7 @@ class Linked:
     is_stretched: bool = False  # so that no page can show it
 
     @classmethod
-    def of(cls, link: str, changes: Address | None = None) -> "Linked":
+    def of(cls, link: str, changes: Address | None = None) -> Linked:
         """Raises InputError for a value that a page would replace by its default."""
         page, read = link.rpartition("?")[0].strip("/"), Reader(address_in(link) | (changes or {}))
         read.address.pop("present", None)

@@ -15,7 +15,7 @@ from gdlab.state.address import Address, one_of
 
 MAX_ROWS = 20_000
 LINK = re.compile(r"[^\s<>\"'?]*\bchallenge=[^\s<>\"']*", re.IGNORECASE)  # from its question mark on
-Row = list[str]
+type Row = list[str]
 
 
 @dataclass(frozen=True)

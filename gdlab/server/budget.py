@@ -1,19 +1,17 @@
 """How much work one visitor may ask of the page, so that it stays quick for the whole class."""
 
 from dataclasses import replace
-from typing import TypeVar
 
 from gdcore.analysis.wording import counted
 from gdcore.descent.batches import batch_count
 from gdcore.descent.settings import Settings
 
-S = TypeVar("S", bound=Settings)
 MAX_STEPS = 10_000
 MAX_ROWS_SEEN = 3_000_000  # but always at least LEAST_EPOCHS
 LEAST_EPOCHS = 20
 
 
-def affordable(settings: S, rows: int, share: float = 1) -> tuple[S, str]:
+def affordable[S: Settings](settings: S, rows: int, share: float = 1) -> tuple[S, str]:
     """The settings cut down to a share of the limits, and a note if they had to be."""
     steps = int(MAX_STEPS * share)
     batch_size = max(settings.batch_size, -(-rows // steps))

@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -18,11 +17,10 @@ from gdlab import ASSETS
 from gdlab.server.weights import NoNetworkError, Weights
 
 RETRY_SECONDS = 300
-T = TypeVar("T", covariant=True)
 
 
 @dataclass(eq=False)
-class Shared(Generic[T]):
+class Shared[T]:
     weights: Weights
     build: Callable[[Mapping[str, Array]], T]
     network: T | None = None

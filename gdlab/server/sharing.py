@@ -4,11 +4,10 @@ import threading
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
 from gdlab.server.turns import TURNS
 
-T = TypeVar("T")
 MOST_KEPT = 24  # of each kind, so that many cheap things do not push out a costly one
 
 
@@ -18,7 +17,7 @@ class _Shelf:
     held: list[Any] = field(default_factory=list)
 
 
-def shared(kind: str, key: Hashable, compute: Callable[[], T]) -> T:
+def shared[T](kind: str, key: Hashable, compute: Callable[[], T]) -> T:
     """Never for anything that comes from an upload. Whoever asks while it is being computed waits for it."""
     shelf = _shelves(kind)(key)
     if shelf.lock.locked():

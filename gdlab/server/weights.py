@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from safetensors.numpy import load_file
+lazy import huggingface_hub as hub
+lazy from huggingface_hub import constants
 
 from gdcore.arrays import Array
 from gdcore.photos.neurons import Progress
@@ -50,10 +52,7 @@ class Weights:
         return None
 
     def _fetch(self, progress: Progress) -> Path:
-        import huggingface_hub as hub
-        from huggingface_hub.constants import HF_HUB_CACHE
-
-        ours = Path(HF_HUB_CACHE) / "gdlab" / f"{self.sha256}.safetensors"
+        ours = Path(constants.HF_HUB_CACHE) / "gdlab" / f"{self.sha256}.safetensors"
         shared = hub.try_to_load_from_cache(self.name, FILE)  # another program's download
         if path := self._intact([ours, *([Path(shared)] if isinstance(shared, str) else [])]):
             return path
@@ -73,8 +72,6 @@ class Weights:
 
     def _download(self, path: Path, progress: Callable[[float], object]) -> None:
         """A plain request with no token: the hub's own download would retry a silent host for many minutes."""
-        import huggingface_hub as hub
-
         path.parent.mkdir(parents=True, exist_ok=True)
         url = hub.hf_hub_url(self.name, FILE)
         progress(0)

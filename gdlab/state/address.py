@@ -15,7 +15,7 @@ from gdcore.models.catalogue import MODELS, OTHER_NAMES
 from gdcore.models.fitting import FitSettings
 from gdlab.lessons import Lesson
 
-Address = dict[str, str]
+type Address = dict[str, str]
 EPOCHS = Range("epochs", 1, 20_000, whole=True)
 USUAL_MOMENTUM = 0.9
 START = Range("start", -LARGEST, LARGEST)

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import count
+from typing import Any
 
 from gdcore.errors import InputError
 from gdcore.photos.collections import Entry
@@ -36,10 +37,10 @@ class Upload:
 
 @dataclass(eq=False)
 class Album:
-    shared: Shared[Network]  # the network that looks at these pictures
+    shared: Shared[Any]  # the network that looks at these pictures
     uploads: list[Upload] = field(default_factory=list)
     removals: list[list[Upload]] = field(default_factory=list)  # the latest can be undone
-    _numbers: "count[int]" = field(default_factory=lambda: count(1))
+    _numbers: count[int] = field(default_factory=lambda: count(1))
 
     @property
     def pictures(self) -> list[Upload]:

@@ -24,7 +24,7 @@ MAX_WAITING_MB = 200
 class TableFile:
     name: str
     data: bytes  # for another sheet or encoding
-    grid: "Grid"
+    grid: Grid
 
 
 @dataclass(eq=False)

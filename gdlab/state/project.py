@@ -12,7 +12,7 @@ from gdcore.photos.teaching import Teaching, teach
 from gdlab.server.networks import FOR_TEACHING, strangers
 from gdlab.state.album import Album
 
-Contents = tuple[tuple[int, str, tuple[int, ...]], ...]  # each class's number, name and pictures
+type Contents = tuple[tuple[int, str, tuple[int, ...]], ...]  # each class's number, name and pictures
 
 
 @dataclass(eq=False)

@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -13,7 +13,6 @@ from gdlab.server.sharing import shared
 from gdlab.state.address import Address, as_text
 from gdlab.state.belongings import Belongings
 
-T = TypeVar("T")
 PRESENT = "present"  # the key of a link for a projector
 DOUBLE_CLICK = 0.5  # seconds
 
@@ -44,7 +43,7 @@ class Visit:
     replaced: Counter[str] = field(default_factory=Counter)  # how often each control was, as its value was set here
     remembered: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
 
-    def remember(self, slot: str, key: Hashable, compute: Callable[[], T], is_built_in: bool = False) -> T:
+    def remember[T](self, slot: str, key: Hashable, compute: Callable[[], T], is_built_in: bool = False) -> T:
         """Compute once for as long as `key` stays the same. Each slot holds one value."""
         if slot not in self.remembered or self.remembered[slot][0] != key:
             self.remembered[slot] = key, shared(slot, key, compute) if is_built_in else compute()

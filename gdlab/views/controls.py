@@ -22,7 +22,7 @@ from gdlab.state.visit import visit
 from gdlab.views import live
 from gdlab.views.text import literal
 
-Change = Callable[[str], object]
+type Change = Callable[[str], object]
 
 
 def bound(

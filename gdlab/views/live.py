@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextvars import ContextVar
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -10,7 +10,6 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from gdlab.server.turns import TURNS
 
-T = TypeVar("T")
 RESULTS, CONTROLS = "live results", "live controls"  # two fragments, in the order in which they are redrawn
 _is_drawing = ContextVar("is drawing a live part", default=False)
 
@@ -46,7 +45,7 @@ def _is_partial_run() -> bool:
     return bool(context and context.fragment_ids_this_run)
 
 
-class Live(Generic[T]):
+class Live[T]:
     """The parts of a page that show a value, and the controls that change it."""
 
     def __init__(self) -> None:

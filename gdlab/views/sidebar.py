@@ -23,12 +23,13 @@ from gdlab.views.controls import bound, shown, slider_range
 from gdlab.views.live import CONTROLS, Live, page_button
 from gdlab.views.shell import page
 from gdlab.views.text import literal
+lazy from gdlab.views.table.linked import bring_example  # the readers of tables are slow to import
 
 OLD_PHOTOS = (
     "This data set and its model are **out of date**: your classes or your model have changed since. "
     "On the Teach page, with exactly two classes, press **Watch descent on their green fractions** again."
 )
-Extras = Callable[[Reader, Subject, Any, Address], Address]  # puts a page's own keys in order
+type Extras = Callable[[Reader, Subject, Any, Address], Address]  # puts a page's own keys in order
 
 
 def choose_lesson(usual: str = FRUITS) -> Subject:
@@ -73,12 +74,6 @@ def choose_lesson(usual: str = FRUITS) -> Subject:
         if visit().own.is_out_of_date(lessons[name]):
             st.warning(OLD_PHOTOS, icon=":material/history:")
     return lessons[name]
-
-
-def bring_example(read: Reader) -> None:
-    from gdlab.views.table import linked  # the readers of tables are slow to import
-
-    linked.bring_example(read)
 
 
 def choose_settings(

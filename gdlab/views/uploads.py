@@ -18,7 +18,7 @@ from gdlab.state.visit import visit
 from gdlab.views.live import page_button
 from gdlab.views.text import literal
 
-File = tuple[str, bytes]  # its name and its content
+type File = tuple[str, bytes]  # its name and its content
 FORMATS = "JPEG, PNG, HEIC, WebP, GIF, BMP, TIFF or AVIF, up to 50 MB each, or a zip of them."
 QUICK = 0.5  # seconds: what is read by then is shown without a second rerun
 

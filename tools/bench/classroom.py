@@ -19,7 +19,7 @@ from tools.bench import compare, inputs, report
 from tools.bench.browser import BALL, answered, send, upload
 from tools.bench.release import serve_release
 
-Served = tuple[str, int]  # an address and a process id
+type Served = tuple[str, int]  # an address and a process id
 NEW_SEEDS = "&seed=0"  # a visitor with this link takes a new seed each time, in place of moving a slider
 NEW_OPTIMIZERS = "&optimizer=sgd"  # and with this, another optimizer as well as moving the slider
 FIRST_DATA_SETS = ("Two fruits", "Line", "Red apples and bananas", "All apples and bananas", "Line in awkward units")

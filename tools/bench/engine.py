@@ -69,7 +69,7 @@ def many_columns() -> None:
     plain = random.normal(size=(100_000, 20))
     x = (plain + random.uniform(-3, 3, 20)) * 10 ** random.uniform(-1, 3, 20)
     y = plain @ random.normal(0, 0.5, 20) + random.logistic(size=len(x)) > 0
-    exact = LogisticRegression(C=np.inf, solver="newton-cholesky")
+    exact = LogisticRegression(alpha=0, solver="newton-cholesky")
     jobs = (partial(peer.fit, x, y) for peer in (LogisticRegression(), exact))
     ours, usual, newton = medians(lambda: gdcore.fit(x, y, "sigmoid").status, *jobs, repeats=3)
     compare("`fit`, sigmoid, 100,000 rows of 20 unscaled columns; `LogisticRegression`", (ours, usual), target=3)

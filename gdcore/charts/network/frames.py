@@ -31,7 +31,7 @@ class Picture:
     up: int | None = None  # None: there is only one column
 
     @classmethod
-    def usual(cls, run: Fit) -> "Picture":
+    def usual(cls, run: Fit) -> Picture:
         columns, has_classes = run.data.x.shape[1], bool(run.objective.model.classes)
         if columns == 1:
             return cls("map" if has_classes else "curve")

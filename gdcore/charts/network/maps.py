@@ -20,7 +20,7 @@ SMALL, PITCH = 20, 24  # a neuron's map, and the room that it takes in its layer
 STRIP = 40  # frames in one picture of a layer, which a phone could not hold all at once
 LEVELS = 12  # shades of each colour
 CLEAR = 255
-Shades = NDArray[np.uint8]
+type Shades = NDArray[np.uint8]
 
 
 def shades(colour: NDArray[Any], strength: Array) -> Shades:

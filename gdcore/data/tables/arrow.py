@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from gdcore.arrays import Indices
 
-Mask = NDArray[np.bool_]
+type Mask = NDArray[np.bool_]
 
 
 def one_text(text: str) -> pa.Array:

@@ -5,7 +5,7 @@ import unicodedata
 
 from gdcore.data.dates import is_date
 
-Row = list[str]
+type Row = list[str]
 MISSING = {"", "na", "n/a", "nan", "null", "-", "--", "?", ".", "missing"}
 ERROR = re.compile(r"#(N/A|DIV/0!|[A-Z_]+[!?])")
 COMMENT = r"^\s*(//|#($|[^A-Z]|[A-Z]+($|[^A-Z/!?_])))"  # any line that opens with // or #, but not with an error

@@ -11,12 +11,14 @@ from itertools import filterfalse, islice
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy import ftfy
 
 from gdcore.arrays import Indices
 from gdcore.data.tables import arrow
 from gdcore.data.tables.cells import SPACES, Row, is_comment, is_value
 from gdcore.errors import InputError
 from gdcore.files import Source, read_bytes
+lazy from gdcore.data.tables.workbook import read_sheet
 
 MAX_MB = 100
 MAX_ROWS = 1_000_000
@@ -83,8 +85,6 @@ def read_grid(source: Source, sheet: str | None = None, encoding: str | None = N
     """Unless `strict`, a quotation mark that is not closed is part of its cell, and no error."""
     data = read_bytes(source, MAX_MB)
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        from gdcore.data.tables.workbook import read_sheet
-
         sheets, sheet, rows, notes = read_sheet(data, sheet, MAX_ROWS)
         return replace(_split(_joined(rows), LINE_END, CELL_END, None), sheets=sheets, sheet=sheet, notes=notes)
 
@@ -109,8 +109,6 @@ def read_grid(source: Source, sheet: str | None = None, encoding: str | None = N
 def _decoded(data: bytes, encoding: str | None) -> str:
     if encoding or data.isascii():  # there is nothing to guess, and guessing would add a third to a large file's time
         return data.decode(encoding or "ascii")
-    import ftfy
-
     return ftfy.guess_bytes(data)[0]
 
 

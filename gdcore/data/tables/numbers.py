@@ -25,7 +25,7 @@ class Habits:
     chosen: str | None = None
 
     @classmethod
-    def of(cls, head: list[str], separator: str | None) -> "Habits":
+    def of(cls, head: list[str], separator: str | None) -> Habits:
         usual = "." if separator in (",", " ") else None
         evidence = {min(marks) for marks in map(cells.marks_that_fit, head) if len(marks) == 1}
         if not evidence and usual and not any("," in cell and cells.marks_that_fit(cell) for cell in head):
@@ -69,7 +69,7 @@ def missing_codes(values: Array) -> Mask:
 def _in_one_scale(values: Array, is_percent: Mask, name: str) -> Array:
     """12% is 0.12, as in a spreadsheet."""
     marked, bare = (np.abs(values[part & ~np.isnan(values)]) for part in (is_percent, ~is_percent))
-    if len(marked) and bare.any() and np.median(bare[bare > 0]) > max(1, np.median(marked) / 10):
+    if len(marked) and bare.any() and np.median(bare[bare > 0]) > max(1, float(np.median(marked)) / 10):
         raise InputError(
             f"{name} has percentages beside numbers with no percent sign. Give it to all of them, or none."
         )

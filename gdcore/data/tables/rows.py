@@ -48,7 +48,7 @@ def leave_out_other_tables(reasons: Reasons, grid: Grid, layout: Layout, measure
     for position in measures[:3]:
         wordy = grid.without_digit_first(position, wordy)
         wordy = wordy[~arrow.matches(grid.column(position, wordy), r"^[^\pL]*\d")]
-    first_row = next(iter(np.setdiff1d(lines[:1000], wordy[:1000])), len(grid))
+    first_row = int(next(iter(np.setdiff1d(lines[:1000], wordy[:1000])), len(grid)))
     for k in wordy[wordy > first_row][:MOST_LINES_OF_WORDS].tolist():
         if layout.header is not None and grid.line(k) == grid.line(layout.header):
             reasons.give([k], "it repeats the header")

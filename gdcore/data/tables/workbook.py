@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
+lazy from xml.etree import ElementTree
 
 from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
 
@@ -19,7 +20,7 @@ FAR = 1000  # empty rows, or columns, after which a cell is a stray
 CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d+)"[^>]*(?<!/)>')  # one with content
 VALUE = b"office:value-type"  # in an ods cell with content
 
-Sheet = tuple[tuple[str, ...], str, Iterator[list[str]], tuple[str, ...]]
+type Sheet = tuple[tuple[str, ...], str, Iterator[list[str]], tuple[str, ...]]
 
 
 def read_sheet(data: bytes, sheet: str | None, max_rows: int) -> Sheet:
@@ -41,7 +42,7 @@ def read_sheet(data: bytes, sheet: str | None, max_rows: int) -> Sheet:
             rows = cells.to_python(skip_empty_area=False, preserve_errors=True)
             if len(wanted) == 1 or any(isinstance(cell, float | int) for row in rows[1:] for cell in row):
                 break
-    except (InputError, KeyboardInterrupt):
+    except InputError, KeyboardInterrupt:
         raise
     except BaseException as error:  # zip, XML and calamine each have their own errors, and its panics are no Exception
         raise InputError(
@@ -87,8 +88,6 @@ def _checked(data: bytes, max_rows: int, notes: dict[str, list[str]], too_large:
 
 
 def _sheet_files(archive: zipfile.ZipFile) -> dict[str, str]:
-    from xml.etree import ElementTree
-
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     paths = {link.get("Id"): "xl/" + link.get("Target", "").removeprefix("/xl/") for link in links}
     sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")

@@ -15,8 +15,9 @@ from gdlab.state.visit import visit
 from gdlab.views import controls
 from gdlab.views.controls import bound, shown
 from gdlab.views.shell import open_page
-from gdlab.views.sidebar import bring_example, show_notes
+from gdlab.views.sidebar import show_notes
 from gdlab.views.text import literal
+lazy from gdlab.views.table.linked import bring_example
 
 PENALTIES = (0.0, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1.0)
 

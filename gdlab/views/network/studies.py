@@ -22,6 +22,7 @@ from gdlab.views import player, result
 from gdlab.views.layout import slow_work
 from gdlab.views.network.playback import Trained
 from gdlab.views.network.sidebar import PENALTIES
+lazy from gdcore.charts.network.charts import trade_off_chart
 
 AGAINST = {"degree": "degree", "l2": "L2 penalty", "l1": "L1 penalty"}
 
@@ -80,8 +81,6 @@ def show_backprop(made: Trained, weight: int, row: int) -> None:
 
 
 def show_trade_off(made: Trained) -> None:
-    from gdcore.charts.network.charts import trade_off_chart
-
     sample, now = made.sample, made.run.settings
     if made.run.test is None:
         st.info("This compares training data with held-out data, so hold some out under **Change the data**.")

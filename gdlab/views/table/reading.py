@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any
 
 import streamlit as st
+lazy import pandas as pd
 
 from gdcore.analysis.wording import counted
 from gdcore.data.tables import Choices, Grid, Selection, Table
@@ -108,7 +109,6 @@ def _choose_header(row: int | None) -> None:
 
 def _marked(grid: Grid, table: Table | None, selection: Selection | None) -> Any:
     """The top of the grid as it is in the file, with what became of each line."""
-    import pandas as pd
 
     def fate(k: int) -> str:
         if table and k == table.layout.header:
