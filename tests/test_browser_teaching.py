@@ -191,6 +191,14 @@ def test_the_reason_and_the_cure_are_beside_the_player(visit):
     expect(page.get_by_role("button", name="Cure it")).to_be_in_viewport(ratio=1)
 
 
+def test_cells_with_no_value_do_not_look_good(visit):
+    page = visit("sweep?data=Line&colour=steps")
+    for fact, colour in (("final loss: diverged", "#f3b7ad"), ("but it ends higher", "#b9bdc4")):
+        cells = page.locator(f".mark-rect path[aria-label*='{fact}']")
+        expect(cells.first).to_be_visible()
+        assert {cell.get_attribute("fill") for cell in cells.all()} == {colour}
+
+
 def test_a_tap_on_a_cell_shows_its_numbers_first(visit):
     page = visit("sweep", width=390, has_touch=True, is_mobile=True)
     cell = page.locator(".mark-rect path[aria-label*='batch size: 20; '][aria-label*='rate: 0.05;']")

@@ -84,19 +84,19 @@ def _chart(measure: str, of: str, facts: tuple[str, ...]) -> Spec:
         x=alt.X("left:Q", title="learning rate (log scale)", scale=across, axis=axis), x2=alt.X2("right:Q"), y=down
     )
     limit = alt.Chart(alt.sequence(0, 1)).transform_calculate(rate="limit").transform_filter("limit").encode(x="rate:Q")
-    layers = [
-        squares.mark_rect(stroke="white", color=Expr("datum.sign == '×' ? '#f3b7ad' : '#b9bdc4'"), aria=False),
-        squares.transform_filter("isValid(datum.value)")
-        .mark_rect(stroke="white", aria=False)
-        .encode(color=alt.Color("value:Q", scale=colours, legend=guide)),
+    no_value = alt.value(Expr("datum.sign == '×' ? '#f3b7ad' : '#b9bdc4'"))
+    fill = alt.when("isValid(datum.value)").then(alt.Color("shade:Q", scale=colours, legend=guide)).otherwise(no_value)
+    is_framed: Any = {"or": ["datum.is_best", {"param": "tapped", "empty": False}]}
+    frame = Expr(f"datum.is_best ? '{BEST}' : '{BALL}'")
+    layers = [  # few, as a browser takes time to build each
+        squares.transform_calculate(shade="datum.value || shades[0]")  # or else cells with no value are left out
+        .mark_rect(stroke="white", cursor="pointer")
+        .encode(color=fill, tooltip=tips)
+        .add_params(*picks),
         table.transform_filter("datum.sign")
         .mark_text(color=ink, fontSize=15, fontWeight="bold", dx=-5, aria=False)
         .encode(x=alt.X("rate:Q"), y=down, text=alt.Text("sign:N")),
-        squares.transform_filter("datum.is_best").mark_rect(fillOpacity=0, stroke=BEST, strokeWidth=5, aria=False),
-        squares.transform_filter(picks[1], empty=False).mark_rect(
-            fillOpacity=0, stroke=BALL, strokeWidth=3, aria=False
-        ),
-        squares.mark_rect(fillOpacity=0, cursor="pointer").encode(tooltip=tips).add_params(*picks),
+        squares.transform_filter(is_framed).mark_rect(filled=False, stroke=frame, strokeWidth=4, aria=False),
         limit.mark_rule(color=BALL, strokeWidth=2, strokeDash=[6, 3]),
         limit.mark_text(color=BALL, y=-9, fontWeight="bold", align="right", dx=20, text=Expr("limit_text")),
     ]

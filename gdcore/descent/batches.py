@@ -48,8 +48,13 @@ def deal_together(rows: int, count: int, seeds: Sequence[int]) -> Iterator[list[
 
 def deal_at_once(rows: int, count: int, seeds: Sequence[int], epochs: int) -> list[Batch]:
     """The same again, as the batches of one epoch: each is rows x seeds x epochs."""
-    orders = np.array([list(islice(shuffles(rows, seed), epochs)) for seed in seeds]).transpose(2, 0, 1)
+    orders = _all_shuffles(rows, tuple(seeds), epochs)
     return [orders[share] for share in _shares(rows, count)]
+
+
+@lru_cache(maxsize=1)  # a sweep deals them again for each batch size
+def _all_shuffles(rows: int, seeds: tuple[int, ...], epochs: int) -> Indices:
+    return np.array([list(islice(shuffles(rows, seed), epochs)) for seed in seeds]).transpose(2, 0, 1)
 
 
 @lru_cache(maxsize=8)
