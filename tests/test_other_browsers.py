@@ -54,6 +54,10 @@ def test_it_plays_drags_and_takes_uploads(driver, address, fruit_network):
     def in_player(selector):
         return until(lambda: driver.execute_script(IN_PLAYER, selector))
 
+    def status():
+        """Found and read in one call, as each answer from the server replaces it."""
+        return driver.execute_script(f"{IN_PLAYER}?.textContent ?? ''", ".status")
+
     def says(selector, text):
         script = "return [...document.querySelectorAll(arguments[0])].map((one) => one.textContent).join()"
         until(lambda: text in driver.execute_script(script, selector))
@@ -65,15 +69,13 @@ def test_it_plays_drags_and_takes_uploads(driver, address, fruit_network):
     driver.get(address)
     start = until(ball_at)
     in_player("#play").click()
-    until(lambda: "Step 100 of 100" in in_player(".status").get_property("textContent") and ball_at() != start)
+    until(lambda: "Step 100 of 100" in status() and ball_at() != start)
 
     ball = driver.find_element("css selector", BALL)
     webdriver.ActionChains(driver).click_and_hold(ball).move_by_offset(20, 10).move_by_offset(
         40, 20
     ).release().perform()
-    until(
-        lambda: "&w=10&" not in driver.current_url and "Step 0 of" in in_player(".status").get_property("textContent")
-    )
+    until(lambda: "&w=10&" not in driver.current_url and "Step 0 of" in status())
 
     driver.find_element("css selector", "input[type=file]").send_keys(str(ROOT / "assets" / "banana.png"))
     says(".stMain p", "Best answer: banana")
