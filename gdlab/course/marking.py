@@ -8,6 +8,7 @@ from itertools import takewhile
 from urllib.parse import unquote
 
 from gdcore.data.tables import Grid
+from gdcore.data.tables.cells import Row
 from gdcore.errors import InputError
 from gdlab.course.challenges import Challenge, normal_id
 from gdlab.course.links import address_in
@@ -15,7 +16,6 @@ from gdlab.state.address import Address, one_of
 
 MAX_ROWS = 20_000
 LINK = re.compile(r"[^\s<>\"'?]*\bchallenge=[^\s<>\"']*", re.IGNORECASE)  # from its question mark on
-type Row = list[str]
 
 
 @dataclass(frozen=True)
