@@ -3,13 +3,13 @@
 import json
 import re
 import shutil
+import sys
 
 import pytest
 from conftest import DATA, ROOT, turned, two_classes, zipped
 from playwright.sync_api import expect
 
 from tools import server
-from tools.bench import inputs
 from tools.server import wait_until_idle
 
 pytestmark = pytest.mark.usefixtures("network", "fruit_network")
@@ -105,25 +105,40 @@ def test_a_lost_connection_loses_nothing(browser, session_seconds):
         expect(page.get_by_text("yellow · 8 pictures")).to_be_visible()
 
 
-def test_pictures_added_while_others_are_read_all_arrive(visit):
-    page = visit()
+@pytest.fixture
+def held(browser, tmp_path):
+    """A page whose server finishes no reading, and the call that lets it go on."""
+    (hold := tmp_path / "hold").touch()
+    command = [sys.executable, ROOT / "tests" / "held_server.py", hold, "run", ROOT / "streamlit_app.py"]
+    with server.serve(command) as (url, _), browser.new_page(viewport={"width": 1440, "height": 900}) as page:
+        page.goto(url)
+        yield page, hold.unlink
+
+
+def test_pictures_added_while_others_are_read_all_arrive(held):
+    page, let_go = held
     give(page, "Upload pictures", pictures("apple", 14))
-    page.get_by_text("pictures to go").wait_for()
+    expect(page.get_by_text("14 pictures to go")).to_be_visible()
     give(page, "Upload pictures", pictures("banana", 1))
     give(page, "Upload pictures", pictures("banana", 2, first=1))
+    expect(page.get_by_text("17 pictures to go")).to_be_visible()
+    let_go()
     go(page, "Photos")
     go(page, "Lesson")
     expect(page.get_by_text("◆ 17 ·")).to_contain_text("Best answer: banana")
     expect(page.get_by_text("◆ 18 ·")).to_have_count(0)
 
 
-def test_a_table_arrives_through_a_change_of_page(visit):
-    page = visit("table")
-    give(page, "Upload CSV", file("long.csv", inputs.table(400_000)))
-    page.wait_for_selector("[data-test-script-state=running]")
-    go(page, "Photos")
+def test_a_table_arrives_through_a_change_of_page(held):
+    page, let_go = held
     go(page, "Your table")
-    expect(page.get_by_text("400,000 rows used")).to_be_visible()
+    give(page, "Upload CSV", file("marks.csv", b"x,y\n1,2\n2,3\n3,5\n"))
+    expect(page.get_by_text("Reading the table")).to_be_visible()
+    go(page, "Photos")
+    expect(page.locator("h1")).to_contain_text("Photos")
+    let_go()
+    go(page, "Your table")
+    expect(page.get_by_text("3 rows used")).to_be_visible()
 
 
 def test_pictures_go_to_the_class_that_they_were_given_to(visit):
