@@ -247,15 +247,24 @@ def test_back_from_a_sweeps_cell_is_that_sweep_and_forward_is_the_run(visit):
     expect(page.locator(".status")).to_contain_text("Step 0 of 1,200")
 
 
-def test_a_tap_on_a_sweep_overrules_both_boxes(visit):
+def test_a_tap_on_a_sweep_overrules_both_boxes_and_the_frame_follows(visit):
+    def frames(rate, size):
+        cells = (
+            """[...document.querySelectorAll(".mark-rect path[stroke='#e0402a']")].map((one) => one.__data__.datum)"""
+        )
+        page.wait_for_function(f"{cells}.map((cell) => [cell.rate, cell.level]).join() === '{rate},{size}'")
+        expect(page.get_by_text("This cell:")).to_contain_text(f"rate {rate}; batch size {size};")
+        wait_until_idle(page)
+
     page = visit("sweep?data=Line", width=390, has_touch=True, is_mobile=True)
     cell = ".mark-rect path[aria-label*='batch size: 2; '][aria-label*='rate: {};']"
     page.locator(cell.format(0.1)).tap()
-    expect(facts := page.get_by_text("This cell:")).to_contain_text("rate 0.1; batch size 2;")
-    choose(page, "Batch size", "100")
-    expect(facts).to_contain_text("batch size 100;")
+    frames(0.1, 2)
+    for size in (100, 50):
+        choose(page, "Batch size", str(size))
+        frames(0.1, size)
     page.locator(cell.format(0.02)).tap()
-    expect(facts).to_contain_text("rate 0.02; batch size 2;")
+    frames(0.02, 2)
 
 
 def test_reset_clears_a_mistaken_formula(visit):

@@ -27,8 +27,13 @@ def cell_facts(cell: Cell, of: str, rows: int) -> dict[str, str]:
     } | ({"seeds that diverged": str(cell.diverged)} if rows > 1 else {})
 
 
-def sweep_spec(cells: list[Cell], measure: str, limit: float | None, of: str, rows: int) -> Spec:
-    """Rates against another setting. Cells are selectable, as "cell" by a mouse and as "tapped" by a finger."""
+def sweep_spec(
+    cells: list[Cell], measure: str, limit: float | None, of: str, rows: int, chosen: Cell | None = None
+) -> Spec:
+    """Rates against another setting. Cells are selectable, as "cell" by a mouse and as "tapped" by a finger.
+
+    The `chosen` cell is framed until another is tapped.
+    """
     rates = sorted({cell.rate for cell in cells})
     middles = np.sqrt(np.multiply(rates[1:], rates[:-1])).tolist()
     edges = [rates[0] / 1.5, *middles, rates[-1] * 1.5]
@@ -44,7 +49,7 @@ def sweep_spec(cells: list[Cell], measure: str, limit: float | None, of: str, ro
         records.append({"rate": cell.rate, "level": cell.level, "left": edges[k], "right": edges[k + 1], "sign": sign})
         records[-1] |= {f"{name} ": text for name, text in cell_facts(cell, of, rows).items()}
         records[-1]["value"] = None if value is None else max(value - shift, 1e-30 if measure == "loss" else 1)
-        records[-1]["is_best"] = cell is best
+        records[-1] |= {"is_best": cell is best, "is_chosen": cell is chosen}
     values = [record["value"] for record in records if record["value"]] or [1]
     numbers = {
         "ends": [edges[0], edges[-1]],
@@ -86,7 +91,8 @@ def _chart(measure: str, of: str, facts: tuple[str, ...]) -> Spec:
     limit = alt.Chart(alt.sequence(0, 1)).transform_calculate(rate="limit").transform_filter("limit").encode(x="rate:Q")
     no_value = alt.value(Expr("datum.sign == '×' ? '#f3b7ad' : '#b9bdc4'"))
     fill = alt.when("isValid(datum.value)").then(alt.Color("shade:Q", scale=colours, legend=guide)).otherwise(no_value)
-    is_framed: Any = {"or": ["datum.is_best", {"param": "tapped", "empty": False}]}
+    is_still_chosen = {"and": ["datum.is_chosen", {"param": "tapped", "empty": True}]}
+    is_framed: Any = {"or": ["datum.is_best", {"param": "tapped", "empty": False}, is_still_chosen]}
     frame = Expr(f"datum.is_best ? '{BEST}' : '{BALL}'")
     layers = [  # few, as a browser takes time to build each
         squares.transform_calculate(shade="datum.value || shades[0]")  # or else cells with no value are left out

@@ -31,6 +31,7 @@ class Pick:
     rate: float
     level: float
     tapped: list[dict[str, float]] = field(default_factory=list)
+    boxed: tuple[float, float] | None = None  # what the boxes last chose
     maps: int = 0  # a map does not report the same tap twice, so it is replaced once the boxes have moved on
 
     def tap(self, tapped: list[dict[str, float]]) -> bool:
@@ -40,7 +41,8 @@ class Pick:
         return is_new
 
     def choose(self, rate: float, level: float) -> None:
-        self.rate, self.level, self.maps = rate, level, self.maps + bool(self.tapped)
+        self.rate, self.level = self.boxed = rate, level
+        self.maps += bool(self.tapped)
 
 
 def show_map(subject: Subject, settings: Any, of: str, cells: list[Cell], measure: str) -> None:
@@ -52,11 +54,11 @@ def show_map(subject: Subject, settings: Any, of: str, cells: list[Cell], measur
     theory, stability = subject.objective(settings).theory, settings.chosen_optimizer().stability
     has_limit = of == "batch_size" and theory and theory.is_bowl and stability and not settings.schedule
     limit = theory.stable_rate(stability) if theory and has_limit else None
-    spec = sweep_spec(cells, measure, limit, of, subject.rows)
     by_place = {(cell.rate, cell.level): cell for cell in cells}
     rates, levels = (sorted(set(values)) for values in zip(*by_place, strict=True))
     pick = visit().remember("pick", (*rates, *levels), lambda: Pick(rates[len(rates) // 2], levels[len(levels) // 2]))
 
+    spec = sweep_spec(cells, measure, limit, of, subject.rows, pick.boxed and by_place[pick.boxed])
     key = f"map {hash((subject, settings, of, measure))} {pick.maps}"
     picked = st.vega_lite_chart(spec=spec, width="stretch", on_select="rerun", key=key)["selection"]
     visit().remember("new map", (subject, settings, of), let_the_browser_paint)  # once for each map
