@@ -81,7 +81,7 @@ ROWS = [
     ("001", GOOD, True, "met"),
     ("2", GOOD, False, "made for 1"),
     ("1", link("five-steps", "1", rate=1e-5, epochs=20000, w=2), False, "ignores epochs, w"),
-    ("3", link("two-weights", "3"), False, "weights is 7, and must be <= 2"),
+    ("3", link("two-weights", "3"), False, "weights is 7, and must be <= 2. By the end, "),
     ("4", link("two-weights", "4", **solution("two-weights", "4")), True, "met"),
     ("5", link("edge", "5", rate="fast"), False, "must be a number"),
     ("5", link("five-steps", "5", rate="Auto"), False, "must be a number"),
@@ -152,7 +152,9 @@ def test_a_table_with_no_ids_is_refused_and_each_of_two_links_is_marked(gdlab, t
 
 
 @pytest.mark.parametrize("separator", [",", "\t"])
-@pytest.mark.parametrize("cell", ['"Hello\nHere it is{1} {0}"', '"{0}\nSorry{1} it is late"', '"{0}', '"{0}" is mine'])
+@pytest.mark.parametrize(
+    "cell", ['"Hello\nHere it is{1} {0}"', '"{0}\nSorry{1} it is late"', '"{0}', '"{0}" is mine', "{0} \0"]
+)
 def test_one_students_prose_or_quotation_mark_spoils_no_row(cell, separator, gdlab, tmp_path):
     rows = [("student", "link"), ("1", GOOD), ("01", cell.format(GOOD, separator)), ("2", GOOD), ("001", f'"{GOOD}"')]
     (path := tmp_path / "a.txt").write_text("\n".join(map(separator.join, rows)))

@@ -149,6 +149,8 @@ def mark(student: str, address: Address, challenges: Mapping[str, Challenge]) ->
         return Mark(student, name, False, str(error))
 
     note = f"Not met: {'; '.join(attempt.failures)}." if attempt.failures else "The goal is met."
+    if attempt.failures and challenges[name].progress:
+        note += f" {attempt.progress}"
     if normal_id(made_for := address.get("student", student)) != normal_id(student):
         note += f" The link was made for {made_for[:100]}, and was replayed for {student}."
     if fixed := [key[:40] for key in address if key not in {"challenge", "student", "present", *challenges[name].free}]:

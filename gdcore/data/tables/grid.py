@@ -82,7 +82,7 @@ class Grid:
 
 
 def read_grid(source: Source, sheet: str | None = None, encoding: str | None = None, strict: bool = True) -> Grid:
-    """Unless `strict`, a quotation mark that is not closed is part of its cell, and no error."""
+    """Unless `strict`, a quotation mark that is not closed, or a NUL below the first line, is part of its cell."""
     data = read_bytes(source, MAX_MB)
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         sheets, sheet, rows, notes = read_sheet(data, sheet, MAX_ROWS)
@@ -94,7 +94,7 @@ def read_grid(source: Source, sheet: str | None = None, encoding: str | None = N
         raise InputError(
             f"The file cannot be read as {encoding or 'text'} ({error}). Choose another encoding."
         ) from error
-    if "\0" in text:
+    if "\0" in (text if strict else text.partition("\n")[0]):
         raise InputError("This is not a text table or a workbook. Save it as CSV or xlsx, or choose its encoding.")
     text = text.lstrip("\ufeff").rstrip("\x1a")
     text = io.StringIO(text, newline=None).read() if "\r" in text else text
