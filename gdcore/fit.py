@@ -22,7 +22,6 @@ from gdcore.models.supervised import Supervised
 from gdcore.playing import PlayableFit, PlayableRun
 
 HELD_OUT = Range("held_out", 0, 0.9)
-LOSSES = ("start_loss", "epoch_loss", "held_out_loss")
 
 
 def fit(
@@ -80,17 +79,7 @@ def fit(
     objective = objective_of(data, settings, test)
     if start is not None:
         settings = replace(settings, start=_in_descents_units(start, objective))
-    return train(data, settings, objective, test)
-
-
-def train(
-    data: Dataset, settings: FitSettings, objective: Supervised | None = None, test: Dataset | None = None
-) -> PlayableFit:
-    """Pass the objective if it has been made already, so that its theory is worked out once."""
-    objective = objective or objective_of(data, settings, test)
-    record = drive(objective, settings)
-    losses = {name: getattr(record, name) * objective.y_unit**2 for name in LOSSES}  # back in y's own units
-    return PlayableFit(**vars(record) | losses, settings=settings, data=data, test=test)
+    return PlayableFit.trained(data, settings, objective, test)
 
 
 def minimize(

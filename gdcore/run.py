@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,12 +14,15 @@ from gdcore.arrays import Array, Indices
 from gdcore.data.columns import unique
 from gdcore.data.dataset import Dataset
 from gdcore.descent.batches import Batch, Dealing
+from gdcore.descent.driver import drive
 from gdcore.descent.record import Record
 from gdcore.descent.settings import Settings
 from gdcore.errors import InputError
 from gdcore.models.catalogue import one_then_x, x_then_minus_one
-from gdcore.models.fitting import FitSettings
+from gdcore.models.fitting import FitSettings, objective_of
 from gdcore.models.supervised import Supervised
+
+LOSSES = ("start_loss", "epoch_loss", "held_out_loss")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -86,6 +89,16 @@ class Fit(Run):
     data: Dataset  # the rows that it was trained on
     test: Dataset | None = None  # and those that were held out
 
+    @classmethod
+    def trained(
+        cls, data: Dataset, settings: FitSettings, objective: Supervised | None = None, test: Dataset | None = None
+    ) -> Self:
+        """Pass the objective if it has been made already, so that its theory is worked out once."""
+        objective = objective or objective_of(data, settings, test)
+        record = drive(objective, settings)
+        losses = {name: getattr(record, name) * objective.y_unit**2 for name in LOSSES}  # back in y's own units
+        return cls(**vars(record) | losses, settings=settings, data=data, test=test)
+
     @cached_property
     def judgement(self) -> Judgement:
         return judge_network(self) if self.objective.model.network else judge(self)
@@ -105,6 +118,8 @@ class Fit(Run):
         if model.inputs not in (one_then_x, x_then_minus_one):
             names = [name for k, name in enumerate(self.names) if k != model.bias % len(self.names)]
         weights = self.path[-1].reshape(len(names) + 1, -1)
+        if model.classes > 2 and not self.settings.l1:  # only their differences matter, and L1's zeros must stay zeros
+            weights = weights - weights.mean(axis=1, keepdims=True)
         intercepts = weights[model.bias] * self.objective.inputs[0, model.bias]
         columns = np.vstack([intercepts, np.delete(weights, model.bias, axis=0)]).T.tolist()
         sets = [dict(zip(unique(["intercept", *names]), column, strict=True)) for column in columns]

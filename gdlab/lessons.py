@@ -13,7 +13,6 @@ from gdcore.analysis.sketch import landscape_of
 from gdcore.arrays import Array
 from gdcore.data.columns import Feature
 from gdcore.data.dataset import Dataset
-from gdcore.fit import train
 from gdcore.models.catalogue import MODELS
 from gdcore.models.fitting import FitSettings, objective_of
 from gdcore.models.supervised import Supervised
@@ -98,7 +97,7 @@ class Lesson:
         self._landscapes.clear()
 
     def train(self, settings: FitSettings) -> Fit:
-        return train(self.data, settings, self.objective(settings), self.test)
+        return Fit.trained(self.data, settings, self.objective(settings), self.test)
 
 
 def picture_data(greens: Array, labels: Array, classes: tuple[str, str]) -> Dataset:

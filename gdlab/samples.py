@@ -7,7 +7,6 @@ import numpy as np
 
 from gdcore.data.dataset import Dataset
 from gdcore.descent.record import MAX_NUMBERS_KEPT
-from gdcore.fit import train
 from gdcore.models.fitting import FitSettings, objective_of
 from gdcore.run import Fit
 from gdlab.lessons import Lesson
@@ -50,7 +49,7 @@ class Sample:
         """Within the page's limits, so that every step stays in the record."""
         data, test = self.parts
         objective = objective_of(data, settings, test)
-        return train(data, self.affordable(settings, len(objective.names))[0], objective, test)
+        return Fit.trained(data, self.affordable(settings, len(objective.names))[0], objective, test)
 
     def affordable(self, settings: FitSettings, parameters: int) -> tuple[FitSettings, str]:
         return affordable(settings, len(self.parts[0]), min(BUDGET_SHARE, MAX_NUMBERS_KEPT // parameters / MAX_STEPS))

@@ -16,9 +16,9 @@ from gdcore.data.dataset import Dataset
 from gdcore.descent import record
 from gdcore.descent.batches import batch_count, deal
 from gdcore.descent.optimizers import OPTIMIZERS
-from gdcore.fit import train
 from gdcore.models.catalogue import MODELS
 from gdcore.models.fitting import FitSettings
+from gdcore.run import Fit
 
 OBJECTIVES = [(name, loss) for name in ("linear", "sigmoid") for loss in MODELS[name].losses]
 
@@ -95,7 +95,7 @@ def test_runs_made_together_equal_runs_made_alone(line, optimizer):
     rates = [1e-4, 0.01, 0.1, 3, 100]
     by_seed = at_rates(objective(*line), settings, rates, seeds := [0, 7])
     for (seed, rate), together in zip(product(seeds, rates), chain(*by_seed), strict=True):
-        alone = train(data, replace(settings, rate=rate, seed=seed))
+        alone = Fit.trained(data, replace(settings, rate=rate, seed=seed))
         assert has_diverged(together) == (alone.status == "diverged")
         np.testing.assert_allclose(together.points, alone.path, rtol=1e-5, atol=1e-8)
 

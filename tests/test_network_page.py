@@ -21,8 +21,8 @@ from gdcore.analysis.network_script import network_script
 from gdcore.charts.network.backprop import backprop_sheet
 from gdcore.charts.network.frames import Picture, animate_network, shown_steps
 from gdcore.data.dataset import Dataset
-from gdcore.fit import train as fit_data
 from gdcore.models.fitting import FitSettings
+from gdcore.run import Fit
 from gdlab import ASSETS
 from gdlab.patterns import PATTERNS
 from gdlab.state.address import Reader
@@ -185,7 +185,7 @@ def test_no_setting_gives_an_exception_or_a_nan(seed):
 def test_with_no_rows_held_out_memorising_is_not_called_learning():
     def verdict(x, y, **options):
         def train(settings):
-            return fit_data(Dataset.of(x, y), settings)
+            return Fit.trained(Dataset.of(x, y), settings)
 
         return check(train(FitSettings.for_network(len(x), "linear", **options)), train)
 

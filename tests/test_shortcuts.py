@@ -23,8 +23,8 @@ from gdcore.charts.scene import plain
 from gdcore.charts.specs import blank, filled_in
 from gdcore.data.dataset import Dataset
 from gdcore.descent import batches, record
-from gdcore.fit import train
 from gdcore.models.fitting import FitSettings, objective_of
+from gdcore.run import Fit
 from gdlab.lessons import built_in
 from gdlab.server import sharing, turns
 
@@ -110,7 +110,7 @@ def test_runs_made_together_keep_every_step_of_runs_made_alone(monkeypatch, unus
     data, settings = built_in()["Line"].data, FitSettings(rate=1, epochs=3, **unusual)
     by_seed = together.at_rates(objective_of(data, settings), settings, [0.01, 0.1], [4, 5, 6])
     for seed, runs in zip([4, 5, 6], by_seed, strict=True):
-        assert runs[1].points == approx(train(data, replace(settings, rate=0.1, seed=seed)).points)
+        assert runs[1].points == approx(Fit.trained(data, replace(settings, rate=0.1, seed=seed)).points)
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -155,7 +155,7 @@ def test_remembered_batches_belong_to_their_seed_size_and_epochs():
     lesson = built_in()["Line"]
     for change in ({}, {}, dict(seed=1), dict(seed=1, epochs=7), dict(seed=1, epochs=7, batch_size=30), {}):
         settings = replace(lesson.defaults, **change)
-        assert lesson.train(settings).params == train(lesson.data, settings).params
+        assert lesson.train(settings).params == Fit.trained(lesson.data, settings).params
 
 
 @pytest.mark.parametrize(("rows", "size"), [(20_000, 5000), (600, 200)])

@@ -28,9 +28,9 @@ from gdcore.charts.scene import plain
 from gdcore.charts.why import why_sheet
 from gdcore.data.dataset import Dataset
 from gdcore.descent.optimizers import OPTIMIZERS
-from gdcore.fit import train
 from gdcore.models.catalogue import MODELS
 from gdcore.models.fitting import FitSettings
+from gdcore.run import Fit
 from gdlab.course.files import course
 from gdlab.lessons import built_in
 from gdlab.server.budget import affordable
@@ -41,7 +41,7 @@ MANY = "All apples and bananas"
 
 def lesson_run(name, **changes):
     lesson = built_in()[name]
-    return train(lesson.data, replace(lesson.defaults, **changes))
+    return Fit.trained(lesson.data, replace(lesson.defaults, **changes))
 
 
 def random_run(seed):
@@ -58,7 +58,7 @@ def random_run(seed):
         start=tuple(random.uniform(-20, 20, len(MODELS[model].parameters))),
         standardise=bool(random.random() < 0.2),
     )
-    return lesson, train(lesson.data, affordable(settings, len(lesson.data), share=0.2)[0])
+    return lesson, Fit.trained(lesson.data, affordable(settings, len(lesson.data), share=0.2)[0])
 
 
 @pytest.mark.parametrize(("model", "loss"), OBJECTIVES)
@@ -143,7 +143,9 @@ def test_any_run_is_drawn_judged_truly_and_cured(seed):
         else:
             assert lesson.name == MANY and run.loss <= 1.01 * gdcore.fit(x, y, "sigmoid", loss=run.settings.loss).loss
     if not diagnosis.is_healthy:
-        cured = find_cure(run, lambda settings: train(run.data, affordable(settings, len(run.data), share=0.2)[0]))
+        cured = find_cure(
+            run, lambda settings: Fit.trained(run.data, affordable(settings, len(run.data), share=0.2)[0])
+        )
         assert cured.status == "converged" or cured.accuracy(run.data) == 1
 
 
@@ -168,7 +170,7 @@ def test_any_run_is_drawn_judged_truly_and_cured(seed):
 def test_each_ailment_and_its_cure(name, changes, kind, words, changed):
     run = lesson_run(name, **changes)
     assert diagnose(run).kind == kind and words in diagnose(run).sentence
-    cured = find_cure(run, lambda settings: train(run.data, settings))
+    cured = find_cure(run, lambda settings: Fit.trained(run.data, settings))
     differences = {key for key, value in vars(cured.settings).items() if value != vars(run.settings)[key]}
     assert differences <= changed if changed else cured.settings.standardise
 
@@ -181,7 +183,7 @@ def test_lessons_end_well_at_their_defaults(name):
 def test_a_sweep_matches_single_runs(line):
     data, settings = Dataset.of(*line), FitSettings(epochs=30, start=(-0.5, 1.4))
     cells = {(cell.rate, cell.level): cell for cell in sweep(objective(*line), settings, [1e-4, 0.1, 2], [10, 100])}
-    alone = [train(data, replace(settings, rate=0.1, seed=seed)) for seed in range(3)]
+    alone = [Fit.trained(data, replace(settings, rate=0.1, seed=seed)) for seed in range(3)]
     assert cells[0.1, 10].loss == approx(np.median([run.loss for run in alone]))
     shown = alone[cells[0.1, 10].seed]
     losses = ((shown.path[:, :1] + shown.path[:, 1:] * line[0] - line[1]) ** 2).mean(axis=1)

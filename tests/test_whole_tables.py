@@ -79,6 +79,17 @@ def test_softmax_matches_scikit_learn(seed, capsys):
     assert printed_by(script(fit), capsys) == approx(fit.params, rel=1e-8)
 
 
+@pytest.mark.parametrize("way", [{"optimizer": "adam"}, {"optimizer": "rmsprop"}, {"start": [3] * 6}])
+def test_softmax_has_the_same_coefficients_however_it_got_there(way):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(300, 1))
+    y = np.argmax(x * [-1, 0, 2] + random.gumbel(size=(300, 3)), axis=1)
+    exact, fit = exact_softmax(x, y), gdcore.fit(x, y, "softmax", **way)
+    expected = np.c_[exact.intercept_, exact.coef_]
+    weights = np.array([list(one.values()) for one in fit.coefficients.values()])
+    assert weights == approx(expected - expected.mean(axis=0), abs=1e-5)
+
+
 def test_penguins_three_species(public, gdlab):
     path, frame = (
         public / "tables/penguins.csv",

@@ -9,9 +9,8 @@ import numpy as np
 from gdcore.analysis.wording import number, rounded
 from gdcore.arrays import Array
 from gdcore.data.dataset import Dataset
-from gdcore.descent.driver import drive
 from gdcore.errors import InputError
-from gdcore.models.fitting import FitSettings, objective_of
+from gdcore.models.fitting import FitSettings
 from gdcore.run import Fit
 
 Ailment = Literal[
@@ -142,10 +141,8 @@ def _predicts_better(reference: Fit, run: Fit) -> bool:
 
 
 def _held_out_losses(settings: FitSettings, data: Dataset, test: Dataset) -> Array:
-    """After each epoch, in y's own units."""
-    objective = objective_of(data, settings, test)
-    record = drive(objective, settings)
-    return np.array([np.inf]) if record.blew_up else record.held_out_loss * objective.y_unit**2
+    run = Fit.trained(data, settings, test=test)
+    return np.array([np.inf]) if run.blew_up else run.held_out_loss
 
 
 def _suspects(run: Fit) -> Iterator[tuple[Ailment, Change]]:

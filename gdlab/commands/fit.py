@@ -4,7 +4,7 @@ from argparse import Namespace
 from gdcore.analysis.diagnosis import diagnose
 from gdcore.analysis.wording import counted, number
 from gdcore.data.tables import Choices, Table, read_grid
-from gdcore.fit import train
+from gdcore.run import Fit
 from gdlab.commands import printable, warn
 from gdlab.tables import DATE_ORDERS, DECIMALS, coefficient_rows, description, fit_settings, score, selected
 
@@ -20,7 +20,7 @@ def run(options: Namespace) -> int:
     table = Table(grid, choices, wanted=[*options.x, options.y])
     chosen = selected(table, options.x, options.y, options.model, options.one)
     data, left_out = chosen.data, chosen.listed()
-    fitted = train(data, fit_settings(data, options.model, loss=options.loss, seed=options.seed))
+    fitted = Fit.trained(data, fit_settings(data, options.model, loss=options.loss, seed=options.seed))
 
     for note in (*grid.notes, *chosen.doubts):
         warn(note)
