@@ -57,6 +57,7 @@ def test_every_student_can_meet_it_but_not_by_default_and_seldom_by_copying(name
 def test_an_id_is_the_same_however_it_is_typed():
     assert {normal_id(text) for text in ("00123", " 123 ", "123.0", "\uff11\uff12\uff13")} == {"123"}
     assert normal_id("Ab 12") == normal_id("AB12") != normal_id("AB012") and normal_id(" ") == ""
+    assert normal_id("O\u2019Brien\u20137") == normal_id("o'brien-7")
 
 
 def test_the_page_says_when_the_goal_is_met_offers_no_cure_and_its_link_is_marked(gdlab, tmp_path):
@@ -134,10 +135,17 @@ def test_bad_rows_fail_with_their_reason_and_the_rest_are_marked(form, gdlab, tm
         f'<p><a href="{GOOD.replace("&", "&amp;")}">{GOOD.replace("&", "&amp;")}</a></p>',
         f"https://mail.example.org/?{urlencode({'url': GOOD, 'data': 5})}",
         f"({GOOD}#top)",
+        f"https://example.org/url?q={GOOD.replace('=', '%3D').replace('&', '%26')}&sa=D",
+        f"Is this right {GOOD}?",
+        f"“{GOOD}”",
+        f"'{GOOD}'",
+        f"{GOOD}😀",
+        f"[{GOOD}]({GOOD})",
+        GOOD + GOOD,
     ],
 )
 def test_the_columns_and_the_link_are_found_as_forms_save_them(header, cell, gdlab, tmp_path):
-    with (tmp_path / "a.csv").open("w", newline="") as file:
+    with (tmp_path / "a.csv").open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([header.split(","), ["Someone", "1", cell]])
     assert [tuple(one.values()) for one in gdlab("mark", tmp_path / "a.csv", "--json")[1]] == [
         ("1", "five-steps", True, "The goal is met.")
@@ -165,6 +173,59 @@ def test_one_students_prose_or_quotation_mark_spoils_no_row(cell, separator, gdl
         ("2", False),
         ("001", True),
     ]
+
+
+WRAPPED = f"https://mail.example.org/?{urlencode({'url': link('edge', '1')})}"
+PASS, EDGE = ("1", "five-steps", True), ("1", "edge", False)
+
+
+@pytest.mark.parametrize(
+    ("lines", "marks"),
+    [
+        (["ID,Answer", f"1,{GOOD}", f"1,{GOOD}", f"{GOOD},1"], [PASS, PASS, (GOOD, "five-steps", False)]),
+        (["student,Link A,Link B", f"1,{GOOD},{WRAPPED}"], [PASS, EDGE]),
+        (["student,link,link 2", f"1,{GOOD},{WRAPPED}"], [PASS, EDGE]),
+        (["student,link,", "2,no idea,late", f"1,{GOOD},"], [("2", "", False), PASS]),
+        (["Nummer,Abgabe,", "s2,my link broke,late", f"1,{GOOD},"], [("s2", "", False), PASS]),
+        (["2,no idea", f"1,{GOOD}"], [("2", "", False), PASS]),
+        (["ID,Link,Comments (link optional)", f"1,{GOOD},{GOOD}", f"1,{GOOD},", f"1,{GOOD},"], [PASS] * 3),
+        (
+            ["ID,First,Second", f"1,{GOOD},{WRAPPED}", f"1,{GOOD},", f"1,{GOOD},too hard"],
+            [PASS, EDGE, PASS, ("1", "", False), PASS, ("1", "", False)],
+        ),
+    ],
+)
+def test_no_row_or_link_is_lost_to_another_students_slip(lines, marks, gdlab, tmp_path):
+    (path := tmp_path / "a.csv").write_text("\n".join(lines))
+    assert [(one["student"], one["challenge"], one["passed"]) for one in gdlab("mark", path, "--json")[1]] == marks
+
+
+def test_an_apostrophe_does_not_end_a_link(gdlab, tmp_path):
+    address = link("five-steps", "O'Neil", **solution("five-steps", "O'Neil")).replace("%27", "'")
+    (path := tmp_path / "a.csv").write_text(f"student,link\nO\u2019Neil,{address}", encoding="utf-8")
+    assert gdlab("mark", path, "--json")[1][0]["note"] == "The goal is met."
+
+
+@pytest.mark.parametrize("name", ["five-steps", "edge", "ravine", "ridge"])
+def test_a_student_is_told_once_that_their_run_diverged(name):
+    assert CHALLENGES[name].attempt("1", {"rate": "1e6"}).progress.count("diverged") == 1
+    assert "diverged" not in CHALLENGES[name].attempt("1", {}).progress
+
+
+def test_a_teachers_slot_that_does_not_suit_one_run_stops_nothing(gdlab, tmp_path):
+    (own := tmp_path / "course.toml").write_text(
+        """[[challenge]]
+        name = "mine"
+        title = "Mine"
+        task = "Arrive."
+        run = "data=Line"
+        free = ["rate"]
+        goal = "a.steps_to_arrive < 999"
+        progress = "{a.steps_to_arrive:d} steps."
+        """
+    )
+    (path := tmp_path / "a.csv").write_text(f"student,link\n1,{link('mine', '1', rate=1e-6)}\n2,{link('mine', '2')}")
+    assert [one["passed"] for one in gdlab("mark", path, "--course", own, "--json")[1]] == [False, True]
 
 
 def test_a_negative_fact_is_a_number_to_a_spreadsheet(gdlab, tmp_path):

@@ -5,6 +5,7 @@ from gdcore.analysis.export import as_csv
 from gdcore.data.tables import read_grid
 from gdlab.commands import printable, warn
 from gdlab.course.files import course
+from gdlab.course.forms import read_form
 from gdlab.course.marking import mark_all
 
 KEYS = ("student", "challenge", "passed", "note")
@@ -13,7 +14,8 @@ KEYS = ("student", "challenge", "passed", "note")
 def run(options: Namespace) -> int:
     challenges = course(options.course).challenges
     grid = read_grid(options.answers, options.sheet, options.encoding, strict=False)
-    marks, column = mark_all(grid, challenges, options.student, options.link)
+    form = read_form(grid, options.student, options.link)
+    marks, column = mark_all(form, challenges), form.names[form.student]
     if options.json:
         print(json.dumps([{key: getattr(one, key) for key in KEYS} for one in marks]))
         return 0

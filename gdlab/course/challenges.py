@@ -3,6 +3,7 @@
 import hashlib
 import re
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import product
 
@@ -14,11 +15,12 @@ from gdlab.course.links import Linked
 from gdlab.state.address import Address
 
 MAX_ID = 100
+PLAIN = str.maketrans("\u2018\u2019\u2010\u2013\u2014", "''---")  # phones curl apostrophes, and lengthen hyphens
 
 
 def normal_id(text: str) -> str:
     """The same however it is typed, and after a spreadsheet has taken it for a number."""
-    text = "".join(unicodedata.normalize("NFKC", text).casefold().split())
+    text = "".join(unicodedata.normalize("NFKC", text).translate(PLAIN).casefold().split())
     return (found[1] or "0") if (found := re.fullmatch(r"0*([0-9]*)(?:\.0)?", text)) and text else text
 
 
@@ -48,7 +50,9 @@ class Challenge:
                 raise InputError(f"vary must give {name} two ends above zero, the lower first.")
         for numbers in product(*self.vary.values()):
             Linked.of(self.link_with(0, dict(zip(self.vary, numbers, strict=True))))
-        address = self.attempt("anyone", {}).linked.place[1]
+        usual = self.attempt("anyone", {}).linked
+        self.progress.format(a=Facts(usual))
+        address = usual.place[1]
         if unknown := set(self.free) - {*address, "momentum", "schedule", "off", "sines"}:
             raise InputError(f"{min(unknown)!r} is not a setting of its run.")
 
@@ -70,5 +74,9 @@ class Challenge:
         linked = Linked.of(self.link_for(student), {key: address[key] for key in self.free if key in address})
         runs = {"a": Facts(linked)}
         facts = named_in(self.goal, runs)
-        listed = " ".join(f"{name.replace('_', ' ').capitalize()}: {value}." for name, value in facts.items())
-        return Attempt(linked, facts, failures(self.goal, runs), self.progress.format(**runs) or listed)
+        progress = " ".join(f"{name.replace('_', ' ').capitalize()}: {value}." for name, value in facts.items())
+        with suppress(ValueError):  # a slot such as {a.steps_to_arrive:d} does not suit every run
+            progress = self.progress.format(**runs) or progress
+        if linked.run.status == "diverged" and "diverged" not in progress:
+            progress = f"The run diverged. {progress}"
+        return Attempt(linked, facts, failures(self.goal, runs), progress)
