@@ -69,6 +69,14 @@ def test_class_names_stay_text_and_visitors_apart(visit):
     assert visit("teach").get_by_text("8 pictures").count() == 0
 
 
+def test_long_class_names_can_be_told_apart_on_a_phone(visit):
+    page = train(visit("teach", width=390), ("Year 10 red apples from home", "Year 10 red apples from shop"))
+    for ending in ("home", "shop"):
+        labels = page.locator("svg .role-axis-label text", has_text=ending)
+        expect(labels).to_have_count(2)
+        assert [label.get_attribute("opacity") for label in labels.all()] == ["1", "1"]
+
+
 def test_a_reload_keeps_pictures_the_model_and_the_table(visit):
     page = train(visit("teach"))
     go(page, "Your table")

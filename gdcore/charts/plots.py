@@ -1,6 +1,7 @@
 """Charts that do not move: gradient noise, residuals, and results on photos."""
 
 from collections import Counter
+from textwrap import wrap
 from typing import Any
 
 import altair as alt
@@ -114,9 +115,10 @@ def training_chart(losses: Array, first_epoch: int = 1) -> alt.Chart:
     ]
     chart: alt.Chart = (
         _table(records, "The loss while training", "The loss on the training data after each epoch.", 280)
-        .mark_line(color=MODEL)
+        .mark_line(color=MODEL, point={"color": MODEL} if len(records) < 10 else False)
         .encode(
-            x=alt.X("epoch:Q"), y=alt.Y("loss:Q", title="loss (log scale)", scale=alt.Scale(type="log"), axis=PLAIN)
+            x=alt.X("epoch:Q", scale=alt.Scale(zero=True), axis=alt.Axis(tickMinStep=1, format=",d")),
+            y=alt.Y("loss:Q", title="loss (log scale)", scale=alt.Scale(type="log"), axis=PLAIN),
         )
     )
     return chart
@@ -130,6 +132,16 @@ def confusion_chart(classes: list[str], pairs: list[tuple[str | None, str | None
     return _confusion(rows, [*classes, OTHER_THINGS], [*classes, "not sure"])
 
 
+def _shortened(name: str) -> str:
+    """It keeps both its ends, as similar names often differ only in the last word."""
+    return name if len(name) <= 17 else f"{name[:8]}…{name[-8:]}"
+
+
+def _in_two_lines(name: str) -> list[str]:
+    lines = wrap(name, 16)
+    return lines if len(lines) <= 2 else [lines[0], f"…{lines[-1]}"]
+
+
 def _confusion(counts: list[list[int]], truths: list[str], answers: list[str]) -> alt.LayerChart:
     """Axes hold positions, so names are only labels."""
     records = [
@@ -137,20 +149,24 @@ def _confusion(counts: list[list[int]], truths: list[str], answers: list[str]) -
         for row, own in enumerate(counts)
         for column, count in enumerate(own)
     ]
-    axis = alt.Axis(labelExpr="names[datum.value]", labelLimit=100, labelAngle=0 if len(answers) < 5 else -40)
+    angle = 0 if len(answers) < 5 and max(map(len, answers)) <= 9 else -40 if len(answers) < 8 else -90
+    shared: dict[str, Any] = {"labelLimit": 110, "labelOverlap": False}
+    axis = alt.Axis(labelExpr="names[datum.value]", labelAngle=angle, labelFlush=False, **shared)
+    lifted = alt.ExprRef("6 - 6 * length(truths[datum.value])")  # so that two lines straddle their row
+    side = alt.Axis(labelExpr="truths[datum.value]", labelOffset=lifted, **shared)
     table = _table(
         records,
         "Who got which answer (confusion matrix)",
         "How many of each class got each answer.",
-        190 + 30 * len(counts),
+        (240 if angle else 190) + 30 * len(counts),
     ).encode(
         x=alt.X("answer:O", title="the model's answer", axis=axis),
-        y=alt.Y("truth:O", title="true class", axis=alt.Axis(labelExpr="truths[datum.value]", labelLimit=100)),
+        y=alt.Y("truth:O", title="true class", axis=side),
     )
     fill = alt.when("!datum.count").then(alt.value("#e4e6ea")).when("datum.right").then(alt.value(BEST))
     layers = [
         table.mark_rect(stroke="white").encode(color=fill.otherwise(alt.value(BATCH))),
         table.mark_text(color=INK, fontSize=14).encode(text="count:Q"),
     ]
-    labels = {"names": answers, "truths": truths}
+    labels = {"names": list(map(_shortened, answers)), "truths": list(map(_in_two_lines, truths))}
     return alt.LayerChart(layer=layers).add_params(*(alt.param(name, value) for name, value in labels.items()))
