@@ -54,19 +54,27 @@ def race_address(read: Reader, lesson: Subject, shared: Settings, own: Address) 
     return others | racers | {"axis": read.get("axis", one_of(AXES), "steps")}
 
 
-def race(lesson: Subject, racers: dict[str, Settings]) -> tuple[dict[str, Run], str]:
-    """All get the epochs that the most expensive can afford."""
-    afforded = {letter: within_budget(lesson, racer, BUDGET_SHARE) for letter, racer in racers.items()}
-    limiting = min(afforded, key=lambda letter: afforded[letter][0].epochs)
-    epochs, wanted = afforded[limiting][0].epochs, racers[limiting].epochs
+def race(lesson: Subject, racers: dict[str, Settings], axis: str) -> tuple[dict[str, Run], str]:
+    """No run is cut short of the effort that another may spend."""
+    afforded = {letter: within_budget(lesson, racer, BUDGET_SHARE)[0] for letter, racer in racers.items()}
     notes = [
         f"Run {letter} uses batches of {settings.batch_size:,}, as smaller ones would take too many steps."
-        for letter, (settings, _) in afforded.items()
+        for letter, settings in afforded.items()
         if settings.batch_size != racers[letter].batch_size
     ]
-    if epochs < wanted:
+    limiting = min(afforded, key=lambda letter: afforded[letter].epochs)
+    epochs, wanted = afforded[limiting].epochs, racers[limiting].epochs
+    if axis == "rows":
+        afforded = {letter: replace(settings, epochs=epochs) for letter, settings in afforded.items()}
+    if epochs < wanted and all(settings.epochs == epochs for settings in afforded.values()):
         notes.append(
             f"All runs were cut to {epochs:,} of {wanted:,} epochs, to keep the race fair: that is all the work that "
             f"run {limiting} may do here. Raise its batch size, or lower the epochs."
         )
-    return {letter: lesson.train(replace(s, epochs=epochs)) for letter, (s, _) in afforded.items()}, " ".join(notes)
+    elif epochs < wanted:
+        notes += [
+            f"Run {letter} was cut to {settings.epochs:,} of {wanted:,} epochs, which is all that it may do here."
+            for letter, settings in afforded.items()
+            if settings.epochs < wanted
+        ]
+    return {letter: lesson.train(settings) for letter, settings in afforded.items()}, " ".join(notes)

@@ -151,6 +151,18 @@ def test_the_race_names_its_winner_at_the_end_and_back_takes_one_press(visit):
     expect(page.locator("h1")).to_have_text("Gradient Descent Lab")
 
 
+def test_asking_for_a_result_takes_the_charts_to_the_end_once(visit):
+    page = visit("race?data=Himmelblau")
+    page.get_by_role("button", name="Show the result").click()
+    expect(step := page.get_by_role("slider", name="Step")).to_have_value("200")
+    wait_until_idle(page)
+    step.fill("7")
+    page.get_by_text("Surface in 3D").click()
+    page.wait_for_selector(".st-key-chart-race_solid")
+    wait_until_idle(page)
+    expect(step).not_to_have_value("200")
+
+
 def test_a_projector_shows_it_all_and_keys_drive_it(visit):
     page = resized(visit("?data=Line&epochs=5"), 1280, 720)
     page.get_by_role("button", name="Present").click()

@@ -16,7 +16,9 @@ from gdcore.analysis.cure import find_cure
 from gdcore.analysis.diagnosis import diagnose
 from gdcore.analysis.race import race_result
 from gdcore.analysis.script import script
+from gdcore.analysis.sketch import landscape_of
 from gdcore.analysis.sweep import best_cell
+from gdcore.charts.race_frames import animate_race
 from gdcore.charts.sweep import sweep_spec
 from gdlab.course.files import course
 from gdlab.lessons import built_in
@@ -99,13 +101,34 @@ def test_a_cure_names_all_that_it_changed(link):
 def test_race_winners():
     app = revealed(open_page("race", data="Line", run1="sgd,0.1,1", run2="sgd,0.01,10"))
     assert "First to the bottom, in steps: **A**." in words(app)
-    assert "All runs were cut to 40 of 100 epochs" in words(app) and "run A may" in words(app)
+    assert "Run A was cut to 40 of 100 epochs" in words(app) and "Run B was" not in words(app)
+    widget(app.radio, "Measure effort in").set_value("rows")
+    assert "All runs were cut to 40 of 100 epochs" in words(run(app)) and "run A may" in words(app)
     blown, good = lesson_run("Line", rate=5), lesson_run("Line", rate=0.5, batch_size=100)
     assert good.loss != (slower := lesson_run("Line", rate=0.1, batch_size=100)).loss
     assert race_result({"A": blown, "B": lesson_run("Line", rate=9)}, "steps") == "No winner: every run diverged."
     assert race_result({"A": blown, "B": good, "C": slower}, "steps") == (
         "First to the bottom, in steps: **B**. Lowest final loss: a tie between **B and C**."
     )
+
+
+def test_cutting_one_run_short_does_not_rob_another_of_its_win(line):
+    x, y = line
+    inputs, params, steps = np.c_[np.ones(100), x], np.array([-0.5, 1.4]), 0
+    while np.mean((errors := inputs @ params - y) ** 2) > 1.01 * 0.0418122318841207:
+        params, steps = params - 0.05 * 2 * inputs.T @ errors / 100, steps + 1
+    app = revealed(open_page("race", data="Line", run1="sgd,0.001,1", run2="sgd,0.05,100"))
+    assert steps > 40 and "First to the bottom, in steps: **B**." in words(app)
+    assert any(f"after {steps} steps" in card.proto.body for card in app.get("html"))
+
+
+def test_losses_on_the_charts_floor_tie():
+    """On a², each step multiplies the loss by (1 - 2 x rate)²: these end at 8e-31, 1e-70 and 2e-5."""
+    rates = {"A": 0.25, "B": 0.4, "C": 0.05}
+    runs = {letter: gdcore.minimize("a^2", 1, learning_rate=rate, steps=50) for letter, rate in rates.items()}
+    assert "a tie between **A and B**. Any loss under 1e-12 counts as zero" in race_result(runs, "steps")
+    drawn = animate_race(runs, landscape_of(runs["A"].objective), "steps").frames["losses"][-1]
+    assert drawn[0] == drawn[1] == approx(1e-12, rel=0.3, abs=0) and drawn[2] == approx(0.9**100)
 
 
 def swept(**link):

@@ -27,13 +27,23 @@ def spent_to_arrive(run: Run, axis: str) -> int | None:
     return round(run.arrival * _effort_of_a_step(run, axis))
 
 
+def loss_floor(runs: Mapping[str, Run]) -> float | None:
+    """Below it, losses are zero for any purpose: they tie, and the chart stops. None if a loss can be negative."""
+    if any(run.losses.min() < 0 for run in runs.values()):
+        return None
+    return 1e-12 * max(run.start_loss for run in runs.values())
+
+
 def race_result(runs: Mapping[str, Run], axis: str) -> str:
-    """In Markdown. Runs that are equal in the digits shown have tied."""
+    """In Markdown. Runs that are equal in the digits shown, or all below the floor, have tied."""
     losses = {letter: run.loss for letter, run in runs.items() if not ends_diverged(run)}
     if not losses:
         return "No winner: every run diverged."
-    lowest = number(min(losses.values()))
-    text = f"Lowest final loss: {_named([letter for letter in losses if number(losses[letter]) == lowest])}."
+    lowest, floor = number(min(losses.values())), loss_floor(runs)
+    below = [letter for letter, loss in losses.items() if floor and loss < floor]
+    text = f"Lowest final loss: {_named(below or [letter for letter in losses if number(losses[letter]) == lowest])}."
+    if floor and below:
+        text += f" Any loss under {number(floor, 2)} counts as zero, and is drawn at that level."
 
     arrivals = {letter: spent for letter, run in runs.items() if (spent := spent_to_arrive(run, axis)) is not None}
     if not arrivals:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from gdcore.analysis.landscape import Landscape, View
-from gdcore.analysis.race import effort
+from gdcore.analysis.race import effort, loss_floor
 from gdcore.analysis.status import has_diverged
 from gdcore.arrays import early_and_spread
 from gdcore.charts.animation import Animation
@@ -44,7 +44,8 @@ def animate_race(
         moving.append(now)
         lines.append(np.column_stack([line, np.full(len(shown), LETTERS.index(letter))]))
         in_view.append(line[shown < len(path), 3])
-    domain = loss_domain(in_view, is_signed=any(run.losses.min() < 0 for run in runs.values()))
+    floor = loss_floor(runs)
+    domain = loss_domain(in_view, is_signed=floor is None, floor=floor)
     balls, line, last = np.stack(moving, axis=1), np.vstack(lines), max(1, float(ticks[-1]))
     scene |= {
         "path0": line[:, 0],
@@ -56,7 +57,8 @@ def animate_race(
     scene |= {"loss_domain": _with_room(domain), "spent_domain": [-0.01 * last, 1.2 * last]}
     frames = {"p0": balls[..., 0], "p1": balls[..., 1], "spent": balls[..., 2], "tick": ticks}
     frames["losses"] = balls[..., 3].clip(min=domain[0])
-    epoch = ticks / last * max(len(run.epoch_loss) for run in runs.values())
+    longest = max(runs.values(), key=lambda run: effort(run, axis)[-1])
+    epoch = ticks / last * len(longest.epoch_loss)
     counters = {"taken": ticks.round().astype(np.uint32), "epoch": epoch.astype(np.uint32)}
     return Animation(scene, {**frames, **counters}, grid)
 

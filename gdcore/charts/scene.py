@@ -31,11 +31,11 @@ def data_url(picture: bytes) -> str:
     return f"data:image/{kind};base64,{base64.b64encode(picture).decode()}"
 
 
-def loss_domain(losses: Sequence[Array], is_signed: bool = False) -> list[float]:
+def loss_domain(losses: Sequence[Array], is_signed: bool = False, floor: float | None = None) -> list[float]:
     """Limits for its axis, which is logarithmic, and cannot reach zero, unless the loss can be negative."""
     values = np.concatenate(losses)
     high = max(float(values.max()), 1e-300)
-    return padded(values) if is_signed else [max(float(values.min()), high * 1e-12) / 1.3, high * 1.3]
+    return padded(values) if is_signed else [max(float(values.min()), floor or high * 1e-12) / 1.3, high * 1.3]
 
 
 def within_reach(places: Array, scene: Scene) -> Array:

@@ -7,7 +7,7 @@ from html import escape
 from typing import Any
 
 from gdcore.analysis.landscape import Landscape, View
-from gdcore.analysis.race import AXES
+from gdcore.analysis.race import AXES, loss_floor
 from gdcore.analysis.sketch import landscape_of
 from gdcore.analysis.wording import batch_sizes_in_use, number
 from gdcore.charts.animation import Animation, animate, animate_loss
@@ -68,8 +68,7 @@ def race_show(
     titles: Mapping[str, str] | None = None,
 ) -> Show:
     """`runs` and `titles` are by letter."""
-    is_signed = any(run.losses.min() < 0 for run in runs.values())
-    look = replace(Look.of(next(iter(runs.values())), solid=solid), is_signed=is_signed)
+    look = replace(Look.of(next(iter(runs.values())), solid=solid), is_signed=loss_floor(runs) is None)
     chips = [chip(letter, escape(title)) for letter, title in (titles or racer_titles(runs)).items()]
     line = status([f"{AXES[axis].capitalize()}: {slot('taken', 0)}", *chips])
     return Show(pack(animate_race(runs, landscape, axis, home, look.solid)), line, _race_specs(look, axis))

@@ -7,7 +7,7 @@ from gdlab.course.experiments import Experiment
 from gdlab.course.files import Course, course
 from gdlab.state.address import Reader, one_of
 from gdlab.state.visit import visit
-from gdlab.views import comparison, sidebar
+from gdlab.views import comparison, player, sidebar
 from gdlab.views.challenge import show_challenge
 from gdlab.views.controls import shown
 from gdlab.views.shell import open_page
@@ -74,7 +74,7 @@ def show_experiment(experiment: Experiment, number: int) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{experiment.question}** You said “{made}”.", help=experiment.intro, width="content")
         if number in predictions:
-            st.button("Show the answer", on_click=reveal)
+            player.skip_button("Show the answer", reveal)
     with comparison.show_runs(experiment, reveal if number in predictions else None):
         if number not in predictions:
             show_answer(experiment, number, str(made))

@@ -80,7 +80,7 @@ def main() -> None:
     solid = controls.is_three_d()
 
     def compute() -> tuple[dict[str, Run], str, Show]:
-        runs, note = race(lesson, racers)
+        runs, note = race(lesson, racers, axis)
         home = None if isinstance(lesson, Lesson) else lesson.home
         return runs, note, race_show(runs, lesson.landscape(shared), axis, home, solid)
 
@@ -100,7 +100,7 @@ def main() -> None:
         if is_revealed:
             st.info(race_result(runs, axis), icon=":material/flag:")
         else:
-            st.button("Show the result", on_click=reveal)
+            player.skip_button("Show the result", reveal)
     about = "Large batches need fewer steps, but each step reads more rows. The choice can change who wins."
     with st.container():
         if lesson.rows > 1:

@@ -48,8 +48,19 @@ def player(
             redraw()
 
     drops, redraw = st.session_state.get("drops"), live.redrawing(controls_too=True)
-    data = show.message(autoplay=autoplay, draggable=bool(on_drag), drops=drops, tellsEnd=bool(on_end))
+    skips = st.session_state.pop("skips to the end", False)
+    data = show.message(autoplay=autoplay, draggable=bool(on_drag), drops=drops, tellsEnd=bool(on_end), skips=skips)
     _mount()(key="player", data=data, on_dropped_change=dropped, on_ended_change=on_end or (lambda: None))
+
+
+def skip_button(label: str, on_click: Callable[[], None]) -> None:
+    """For a button that tells how the runs end. It takes the player there, so that the charts agree."""
+
+    def clicked() -> None:
+        st.session_state["skips to the end"] = True
+        on_click()
+
+    st.button(label, on_click=clicked)
 
 
 def readout(sheet: Packed, key: str = "readout") -> None:

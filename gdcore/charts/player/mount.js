@@ -55,6 +55,7 @@ function mount({ parentElement, data: sent, setTriggerValue }) {
     if (player.clock.id !== data.id) player.clock.load(data);
     else if (data.drops !== player.drops) player.clock.jump(0); // the ball was put back where it had started
     player.drops = data.drops;
+    if (data.skips) player.clock.jump(player.clock.last);
   }
   fill(root);
 
