@@ -3,6 +3,7 @@ import json
 import math
 import os
 import re
+import sys
 import zipfile
 from pathlib import Path
 
@@ -81,6 +82,15 @@ def address(browser):
 
 
 @pytest.fixture
+def held_server(browser, tmp_path):
+    """The address of a server that finishes no reading, and the call that lets it go on."""
+    (hold := tmp_path / "hold").touch()
+    command = [sys.executable, ROOT / "tests" / "held_server.py", hold, "run", ROOT / "streamlit_app.py"]
+    with server.serve(command) as (url, _):
+        yield url, hold.unlink
+
+
+@pytest.fixture
 def visit(browser, address):
     """Open a page. Afterwards, check that it raised no error and asked no other host for anything."""
     pages, complaints = [], []
@@ -121,6 +131,15 @@ def gdlab(capsys):
         return status, json.loads(out) if "--json" in arguments and out else out, err
 
     return run
+
+
+def eventually(page, condition):
+    """Whether it comes true within half a minute, while the page carries on."""
+    for _ in range(300):
+        if condition():
+            return True
+        page.wait_for_timeout(100)
+    return False
 
 
 def has_nan(svg):

@@ -1,6 +1,6 @@
 """`streamlit`, but no picture or table is read while a file exists: held_server.py FILE run ...
 
-So a test can act during a reading, however fast the machine is.
+Nor does the front page tire of waiting for its first paint. So a test can act meanwhile, on a machine of any speed.
 """
 
 import sys
@@ -11,6 +11,7 @@ from streamlit.web import cli
 
 from gdcore.data import tables
 from gdlab.state.album import Upload
+from gdlab.views import opening
 
 HOLD = Path(sys.argv.pop(1))
 
@@ -25,4 +26,5 @@ def held(read):
 
 
 Upload.read, tables.read_grid = held(Upload.read), held(tables.read_grid)
+opening.LONGEST_WAIT = 600
 cli.main()

@@ -19,8 +19,8 @@ TOP = "h1, .st-key-intro p, .st-key-player, .st-key-chart-fit svg.marks, .st-key
 
 
 @pytest.mark.parametrize("width", [1440, 390])
-def test_the_first_charts_come_alone_and_neither_move_nor_stop_when_the_rest_arrives(visit, browser, address, width):
-    visit("?data=Line")
+def test_the_first_charts_come_alone_and_neither_move_nor_stop_when_the_rest_arrives(browser, held_server, width):
+    address, _ = held_server
     with browser.new_page(viewport={"width": width, "height": 900}) as page:
         page.add_init_script(HELD_BACK)
         page.goto(f"{address}/?data=Line&b0=0.25", wait_until="commit")
@@ -107,20 +107,26 @@ def test_every_live_control_leaves_the_page_as_its_link_opens_it(visit):
         fresh.goto("about:blank")
 
 
+# The server's answers come after `delay` ms; and after `hold()`, not until `letGo()`.
 SLOW_LINE = """const { addEventListener } = WebSocket.prototype;
+let gate = Promise.resolve();
+window.hold = () => void (gate = new Promise((done) => (window.letGo = done)));
 WebSocket.prototype.addEventListener = function (kind, hear) {
-  addEventListener.call(this, kind, kind === "message" ? (event) => setTimeout(hear, window.delay ?? 0, event) : hear);
+  const later = (event) => gate.then(() => setTimeout(hear, window.delay ?? 0, event));
+  addEventListener.call(this, kind, kind === "message" ? later : hear);
 };"""
 
 
 @pytest.mark.parametrize("second", ["Surface in 3D", "Why? Where this gradient"])
 def test_a_second_action_before_the_first_is_answered_brings_no_old_setting_back(visit, second):
     page = visit(script=SLOW_LINE)
-    page.evaluate("window.delay = 2500")
+    page.evaluate("hold()")
     choose(page, "Data set", "Line")
     page.wait_for_timeout(1000)
     page.get_by_text(second).click()
+    page.wait_for_timeout(500)
     assert setting(page, "data") == "Two fruits"
+    page.evaluate("letGo()")
     page.wait_for_selector(".st-key-chart-solid, .st-key-why-sheet")
     wait_until_idle(page)
     assert [setting(page, key) for key in ("data", "batch", "rate")] == ["Line", "10", "0.01"]
@@ -130,14 +136,15 @@ def test_a_second_action_before_the_first_is_answered_brings_no_old_setting_back
 
 def test_a_request_with_an_old_address_and_no_old_control_is_not_taken_for_back(visit):
     page = visit("?data=Line", script=SLOW_LINE)
-    page.evaluate("window.delay = 2500")
+    page.evaluate("hold()")
     page.get_by_role("slider", name="Start b0").press("ArrowRight")
     page.wait_for_timeout(1000)
     page.get_by_text("Why? Where this gradient").click()
+    page.wait_for_timeout(500)
+    page.evaluate("letGo()")
     page.wait_for_selector(".st-key-why-sheet")
     wait_until_idle(page)
     assert setting(page, "b0") == "-0.49"
-    page.evaluate("window.delay = 0")
     page.go_back()
     expect(page.locator(".status")).to_contain_text("b0 = −0.5b1")
 
@@ -211,10 +218,12 @@ def test_a_tap_that_ends_typing_dismisses_a_bad_file(visit):
 
 def test_a_second_click_does_not_undo_present(visit):
     page = visit(script=SLOW_LINE)
-    page.evaluate("window.delay = 2500")
+    page.evaluate("hold()")
     page.get_by_role("button", name="Present").click()
     page.wait_for_timeout(1000)
     page.get_by_text("Why? Where this gradient").click()
+    page.wait_for_timeout(500)
+    page.evaluate("letGo()")
     page.wait_for_selector(".st-key-why-sheet")
     wait_until_idle(page)
     expect(page.get_by_role("button", name="Stop presenting")).to_be_visible()

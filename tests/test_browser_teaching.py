@@ -6,6 +6,7 @@ import re
 
 import numpy as np
 import pytest
+from conftest import eventually
 from PIL import Image
 from playwright.sync_api import expect
 from test_browser import BALL, all_differ, centre, choose, drawings
@@ -37,6 +38,18 @@ CLIPPED = """() => {
 }"""
 
 
+# Until `window.isStill` is false, no time passes from one animation frame to the next.
+STILL = """const request = window.requestAnimationFrame;
+window.isStill = true;
+window.requestAnimationFrame = (draw) => request((now) => draw(window.isStill ? 0 : now));"""
+
+
+def clipped(page):
+    """Once the charts have had time to follow a new size."""
+    eventually(page, lambda: not page.evaluate(CLIPPED))
+    return page.evaluate(CLIPPED)
+
+
 def status(page):
     return page.locator(".status").first
 
@@ -59,8 +72,8 @@ def test_no_text_is_clipped_at_any_width(visit, path):
         page.wait_for_selector("svg.marks")
     wait_until_idle(page)
     for width in (1440, 1280, 1024, 820):
-        assert resized(page, width, 900).evaluate(CLIPPED) == [], width
-    assert resized(visit(path, width=390), 390, 844).evaluate(CLIPPED) == []
+        assert clipped(resized(page, width, 900)) == [], width
+    assert clipped(resized(visit(path, width=390), 390, 844)) == []
 
 
 @pytest.mark.parametrize("width", [1440, 390])
@@ -120,10 +133,11 @@ def test_why_follows_the_player_and_one_knob_can_be_dragged(visit):
 
 
 def test_an_experiment_plays_before_it_tells_and_stays_done(visit):
-    page = visit("experiments?experiment=3")
+    page = visit("experiments?experiment=3", script=STILL)
     page.get_by_text("It gets worse and worse").click()
     page.get_by_role("button", name="Run it").click()
     page.get_by_role("button", name="Pause").click()
+    page.evaluate("window.isStill = false")
     page.get_by_role("slider", name="Step").fill("2")
     names = ("surface-0", "surface-1", "loss-0", "loss-1")
     page.wait_for_selector(".st-key-chart-loss-1 .mark-line path")
@@ -177,7 +191,7 @@ def test_a_projector_shows_it_all_and_keys_drive_it(visit):
     page.reload()
     for part in (".st-key-chart-fit svg.marks", f"{SURFACE} svg.marks", ".st-key-chart-loss svg.marks", ".parameters"):
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
-    assert page.evaluate(CLIPPED) == []
+    assert clipped(page) == []
 
     for path, last in (("?data=Himmelblau&optimizer=adam", ".parameters"), ("?data=Line&rate=5", ".stAlert")):
         expect(resized(visit(f"{path}&present=1"), 1280, 720).locator(last)).to_be_in_viewport(ratio=1)

@@ -3,10 +3,9 @@
 import json
 import re
 import shutil
-import sys
 
 import pytest
-from conftest import DATA, ROOT, turned, two_classes, zipped
+from conftest import DATA, ROOT, eventually, turned, two_classes, zipped
 from playwright.sync_api import expect
 
 from tools import server
@@ -114,13 +113,11 @@ def test_a_lost_connection_loses_nothing(browser, session_seconds):
 
 
 @pytest.fixture
-def held(browser, tmp_path):
-    """A page whose server finishes no reading, and the call that lets it go on."""
-    (hold := tmp_path / "hold").touch()
-    command = [sys.executable, ROOT / "tests" / "held_server.py", hold, "run", ROOT / "streamlit_app.py"]
-    with server.serve(command) as (url, _), browser.new_page(viewport={"width": 1440, "height": 900}) as page:
+def held(browser, held_server):
+    url, let_go = held_server
+    with browser.new_page(viewport={"width": 1440, "height": 900}) as page:
         page.goto(url)
-        yield page, hold.unlink
+        yield page, let_go
 
 
 def test_pictures_added_while_others_are_read_all_arrive(held):
@@ -158,6 +155,7 @@ def test_pictures_go_to_the_class_that_they_were_given_to(visit):
     page.keyboard.press("Enter")
     expect(page.get_by_text("second · 0 pictures")).to_be_visible()
     expect(page.get_by_role("link", name="Photos")).to_have_css("pointer-events", "none")
+    assert eventually(page, lambda: len(held) == 3)
     for route in held:
         route.continue_()
     expect(page.get_by_text("first · 3 pictures")).to_be_visible()

@@ -66,7 +66,7 @@ def test_defaults_reach_95_percent_for_nine_seeds_in_ten(name):
         ("start=zeros", "zeros"),
         ("activation=none", "linear"),
         ("data=XOR&hidden=3&epochs=400&seed=3", "local"),
-        ("rate=30", "rate"),
+        ("rate=30&batch=5000&epochs=20", "rate"),  # longer, its path would hang on the last digit
         ("off=2", "inputs"),
         ("data=Plane&rate=2", "diverged"),
         ("rate=0.001", "slow"),
