@@ -107,10 +107,11 @@ def test_every_live_control_leaves_the_page_as_its_link_opens_it(visit):
         fresh.goto("about:blank")
 
 
-# The server's answers come after `delay` ms; and after `hold()`, not until `letGo()`.
-SLOW_LINE = """const { addEventListener } = WebSocket.prototype;
+# The server's answers come after `delay` ms. After `hold()`, those that follow wait for a `letGo()` of their own.
+SLOW_LINE = """const { addEventListener } = WebSocket.prototype, gates = [];
 let gate = Promise.resolve();
-window.hold = () => void (gate = new Promise((done) => (window.letGo = done)));
+window.hold = () => void (gate = new Promise((open) => gates.push(open)));
+window.letGo = () => gates.shift()();
 WebSocket.prototype.addEventListener = function (kind, hear) {
   const later = (event) => gate.then(() => setTimeout(hear, window.delay ?? 0, event));
   addEventListener.call(this, kind, kind === "message" ? later : hear);
@@ -147,6 +148,29 @@ def test_a_request_with_an_old_address_and_no_old_control_is_not_taken_for_back(
     assert setting(page, "b0") == "-0.49"
     page.go_back()
     expect(page.locator(".status")).to_contain_text("b0 = −0.5b1")
+
+
+@pytest.mark.parametrize(
+    ("path", "other", "switch"),
+    [
+        ("teach", "Add a class", "Use the camera"),
+        ("?data=Line", "Why? Where this gradient", "Surface in 3D"),
+    ],
+)
+def test_an_earlier_answer_does_not_undo_a_switch(visit, path, other, switch):
+    page = visit(path, script=SLOW_LINE)
+    for text in (other, switch):
+        page.evaluate("hold()")
+        page.get_by_text(text).first.click()
+        page.wait_for_timeout(1500)
+    page.evaluate("letGo()")
+    page.wait_for_timeout(1000)
+    page.get_by_text(other).first.click()
+    page.wait_for_timeout(1000)
+    page.evaluate("letGo()")
+    page.wait_for_timeout(1000)
+    wait_until_idle(page)
+    expect(page.get_by_role("switch", name=switch).first).to_be_checked()
 
 
 def test_a_slider_and_a_click_that_arrive_together_both_count(visit):

@@ -8,7 +8,7 @@ from pathlib import Path
 import streamlit as st
 
 from gdlab.state.visit import visit
-from gdlab.views.controls import shown
+from gdlab.views.binding import shown
 
 
 def offer_camera(place: str, label: str) -> bool:

@@ -8,8 +8,8 @@ from gdlab.course.files import Course, course
 from gdlab.state.address import Reader, one_of
 from gdlab.state.visit import visit
 from gdlab.views import comparison, player, sidebar
+from gdlab.views.binding import among, shown
 from gdlab.views.challenge import show_challenge
-from gdlab.views.controls import shown
 from gdlab.views.shell import open_page
 from gdlab.views.text import literal
 
@@ -35,7 +35,7 @@ def choose(known: Course, read: Reader) -> int | str:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         title = f"Experiment ({len(done)} of {len(known.experiments)} done)"
         st.selectbox(
-            title, entries, format_func=label, width=270, **shown(f"experiment {done}", visit().experiment, go)
+            title, format_func=label, width=270, **among(entries, shown(f"experiment {done}", visit().experiment, go))
         )
         st.button("Next", disabled=not following, on_click=go, args=following[:1])
     return visit().experiment

@@ -21,7 +21,8 @@ from gdlab.state.address import RACE_KEYS, Reader
 from gdlab.state.visit import visit
 from gdlab.subjects import start_keys
 from gdlab.views import controls, playback, player, sidebar
-from gdlab.views.controls import bound, rate_options, rate_text, shown
+from gdlab.views.binding import among, bound, shown
+from gdlab.views.controls import rate_options, rate_text
 from gdlab.views.layout import side_by_side, slow_work
 
 
@@ -51,9 +52,8 @@ def show_card(letter: str, racers: dict[str, Settings], run: Run, heading: str) 
         with st.container(horizontal=True, wrap=False):
             st.selectbox(
                 f"Optimizer {letter}",
-                list(OPTIMIZERS),
                 format_func=lambda name: OPTIMIZERS[name].title,
-                **control("optimizer"),
+                **among(OPTIMIZERS, control("optimizer")),
             )
             if rows > 1:
                 st.number_input(f"Batch size {letter}", 1, **control("batch_size"))
@@ -106,11 +106,10 @@ def main() -> None:
         if lesson.rows > 1:
             st.radio(
                 "Measure effort in",
-                list(AXES),
                 format_func=AXES.get,
                 horizontal=True,
                 help=about,
-                **bound("axis", axis),
+                **among(AXES, bound("axis", axis)),
             )
 
     with st.container(horizontal=True):

@@ -16,7 +16,8 @@ from gdlab.state.visit import visit
 from gdlab.subjects import Subject, write_settings
 from gdlab.sweeping import describe, shared_by_all, swept
 from gdlab.views import sidebar
-from gdlab.views.controls import bound, rate_text, shown
+from gdlab.views.binding import among, bound, shown
+from gdlab.views.controls import rate_text
 from gdlab.views.layout import let_the_browser_paint, slow_work
 from gdlab.views.shell import open_page
 
@@ -69,8 +70,8 @@ def show_map(subject: Subject, settings: Any, of: str, cells: list[Cell], measur
     with st.container(horizontal=True, vertical_alignment="bottom"):
         rate_box = shown("cell's rate", pick.rate, lambda rate: pick.choose(rate, pick.level))
         level_box = shown("cell's level", pick.level, lambda level: pick.choose(pick.rate, level))
-        st.selectbox("Learning rate", rates, format_func=rate_text, width=110, **rate_box)
-        st.selectbox(LEVELS[of].capitalize(), levels, width=100, **level_box)
+        st.selectbox("Learning rate", format_func=rate_text, width=110, **among(rates, rate_box))
+        st.selectbox(LEVELS[of].capitalize(), width=100, **among(levels, level_box))
         if st.button("Watch this run"):
             open_run(by_place[pick.rate, pick.level])
     facts = cell_facts(by_place[pick.rate, pick.level], of, subject.rows)
@@ -113,10 +114,9 @@ def main() -> None:
         if subject.rows > 1:
             st.radio(
                 "Rate against",
-                list(AGAINST),
                 format_func=lambda key: LEVELS[AGAINST[key]].capitalize(),
                 horizontal=True,
-                **bound("against", against),
+                **among(AGAINST, bound("against", against)),
             )
     with slow_work("Making the runs"):
         used, cells = visit().remember(
@@ -125,7 +125,9 @@ def main() -> None:
 
     measures = list(MEASURES) if any(cell.steps is not None for cell in cells) else ["loss"]
     measure = Reader(visit().address).get("colour", one_of(measures), "loss")
-    choices.radio("Colour by", measures, format_func=MEASURES.__getitem__, horizontal=True, **bound("colour", measure))
+    choices.radio(
+        "Colour by", format_func=MEASURES.__getitem__, horizontal=True, **among(measures, bound("colour", measure))
+    )
     show_map(subject, used, of, cells, measure)
 
     unit = "epoch" if subject.rows > 1 else "step"

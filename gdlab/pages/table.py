@@ -15,7 +15,7 @@ from gdlab.state.address import Address, Reader, columns_in, one_of
 from gdlab.state.belongings import TableFile
 from gdlab.state.visit import visit
 from gdlab.views import playback, result, sidebar
-from gdlab.views.controls import bound, shown
+from gdlab.views.binding import among, bound, several, shown
 from gdlab.views.layout import slow_work
 from gdlab.views.live import Live
 from gdlab.views.shell import open_page
@@ -30,7 +30,7 @@ def choose_sheet(file: TableFile, read: Reader) -> str | None:
         return None
     exact = {name: name for name in file.grid.sheets}
     sheet: str = read.get("sheet", lambda text: exact.get(text) or one_of(exact)(text), file.grid.sheet)
-    st.selectbox("Sheet", file.grid.sheets, width=300, **bound("sheet", sheet, (*NEW_COLUMNS, *reading.USUAL)))
+    st.selectbox("Sheet", width=300, **among(file.grid.sheets, bound("sheet", sheet, (*NEW_COLUMNS, *reading.USUAL))))
     return sheet
 
 
@@ -43,10 +43,10 @@ def choose_columns(table: Table, read: Reader) -> Address:
     x, y, kind, held_out = x_columns(chosen), chosen["y"], chosen.get("kind", "automatic"), int(chosen["holdout"])
     others = [name for name in table.names if name != y]
     first, second, third, fourth = st.columns([3, 2, 1.3, 2])
-    first.multiselect("x (what you know)", others, max_selections=MAX_X_COLUMNS, **shown("x", x, choose_x))
-    second.selectbox("y (what to predict)", table.names, **bound("y", y, ("one", "kind", *NEW_DATA)))
+    first.multiselect("x (what you know)", others, max_selections=MAX_X_COLUMNS, **several(shown("x", x, choose_x)))
+    second.selectbox("y (what to predict)", **among(table.names, bound("y", y, ("one", "kind", *NEW_DATA))))
     about = "Numbers such as 1, 2, 3 can be amounts, or the names of classes."
-    third.selectbox("y holds", list(KINDS), help=about, **bound("kind", kind, ("one", *NEW_DATA)))
+    third.selectbox("y holds", help=about, **among(KINDS, bound("kind", kind, ("one", *NEW_DATA))))
     about = "Rows that descent never sees, to test the fit on."
     fourth.slider("Held-out rows (%)", 0, 50, step=5, help=about, **bound("holdout", held_out))
     return chosen

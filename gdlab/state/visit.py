@@ -1,5 +1,6 @@
 """One browser tab's session: its settings, what has been computed for it, and its belongings."""
 
+import secrets
 import time
 from collections import Counter
 from collections.abc import Callable, Hashable
@@ -22,6 +23,8 @@ class Visit:
     address: Address = field(default_factory=dict)  # the settings, as text
     published: Address | None = None  # the settings in the address bar; None just after a change, {} if unknown
     told: Address | None = None  # the last thing that was sent to the address bar, by any page
+    page: str | None = None
+    page_mark: str = ""  # in the keys of its controls, so that none keeps a value from an earlier time on that page
     section: str = "lesson"  # pages that share their settings
     put_aside: dict[str, Address] = field(default_factory=dict)  # the other sections' settings
     own: Belongings = field(default_factory=Belongings)
@@ -55,6 +58,11 @@ class Visit:
         if time.monotonic() > self.last_removal + DOUBLE_CLICK:
             self.last_removal = time.monotonic()
             action()
+
+    def turn_to(self, page: str) -> None:
+        if page != self.page:
+            self.page, self.page_mark = page, secrets.token_hex(4)
+            self.replaced.clear()
 
     def enter(self, section: str) -> None:
         if section != self.section:

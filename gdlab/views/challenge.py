@@ -17,7 +17,7 @@ from gdlab.samples import Sample
 from gdlab.state.address import USUAL_MOMENTUM, Address
 from gdlab.state.visit import visit
 from gdlab.views import controls, player
-from gdlab.views.controls import shown
+from gdlab.views.binding import among, shown
 from gdlab.views.layout import side_by_side
 from gdlab.views.text import literal
 
@@ -72,7 +72,7 @@ def _field(key: str, text: str, usual: Linked, use: controls.Change) -> None:
         controls.inputs_in_use(usual.source.parts[0], usual.settings, text, use)
     elif key in CHOICES:
         names = list(dict.fromkeys([*CHOICES[key], text := text or next(iter(CHOICES[key]))]))
-        st.selectbox(label, names, width=150, **shown(f"free {key}", text, use))
+        st.selectbox(label, width=150, **among(names, shown(f"free {key}", text, use)))
     else:
         st.text_input(label, width=150, **shown(f"free {key}", text, lambda new: use(new.strip())))
 

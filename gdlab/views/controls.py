@@ -1,4 +1,4 @@
-"""Widgets whose value lives in the address: each shows it, and writes a change back."""
+"""The controls that several pages share."""
 
 import re
 from collections.abc import Callable
@@ -19,46 +19,10 @@ from gdcore.models.fitting import FitSettings
 from gdcore.models.terms import Terms
 from gdlab.state.address import EPOCHS, USUAL_MOMENTUM
 from gdlab.state.visit import visit
-from gdlab.views import live
+from gdlab.views.binding import among, bound, several, shown
 from gdlab.views.text import literal
 
 type Change = Callable[[str], object]
-
-
-def bound(
-    key: str,
-    value: object,
-    resets: tuple[str, ...] = (),
-    text: Callable[[Any], object] = lambda v: v,
-    alone: bool = False,
-) -> Any:
-    """Keyword arguments that tie a widget to a key of the address."""
-    return shown(key, value, lambda new: visit().change(key, text(new), resets), alone)
-
-
-def shown(key: str, value: object, on_change: Callable[[Any], object], alone: bool = False) -> Any:
-    """Keyword arguments that make a widget show `value`, and report a new one. If `alone`, that alters no control.
-
-    A browser sends all its widgets' values with each request, even before it has heard that one was changed here.
-    So such a widget is replaced by another, and a value that is only repeated is no change.
-    """
-    replaced, state = visit().replaced, st.session_state
-    is_corrected = state.pop(f"{key} was changed", False)  # then its old value is harmless, and it keeps the focus
-    if state.get(f"{key} {replaced[key]}", value) != value and not is_corrected:
-        del state[f"{key} {replaced[key]}"]
-        replaced[key] += 1
-    name = f"{key} {replaced[key]}"
-    state[name] = value  # even if unchanged: a new page or new limits would show the widget's default
-    redraw = live.redrawing(controls_too=not alone)
-
-    def changed() -> None:
-        nonlocal value
-        if state.get(name, value) != value:
-            state[f"{key} was changed"] = not alone
-            on_change(value := state[name])
-            redraw()
-
-    return {"key": name, "on_change": changed}
 
 
 def rate(value: float, stable: float, is_automatic: bool = False) -> None:
@@ -87,20 +51,18 @@ def epochs(value: int, label: str = "Epochs") -> None:
 def loss(model: Model, value: str | None) -> None:
     st.selectbox(
         "Loss",
-        list(model.losses),
         format_func=lambda name: model.losses[name].title,
         help="How errors are scored. Cross-entropy, for classes, punishes confident mistakes and has no plateau.",
-        **bound("loss", value),
+        **among(model.losses, bound("loss", value)),
     )
 
 
 def optimizer(value: str, resets: tuple[str, ...] = ()) -> None:
     st.selectbox(
         "Optimizer",
-        list(OPTIMIZERS),
         format_func=lambda name: OPTIMIZERS[name].title,
         help="How a gradient becomes a step. " + " ".join(f"{o.title} {o.idea}." for o in OPTIMIZERS.values()),
-        **bound("optimizer", value, resets),
+        **among(OPTIMIZERS, bound("optimizer", value, resets)),
     )
 
 
@@ -115,11 +77,10 @@ def pace(settings: Settings, without: tuple[str, ...] = ()) -> None:
             )
     st.selectbox(
         "Schedule",
-        list(SCHEDULES),
         format_func=str.capitalize,
         disabled=settings.rate is None,
         help="How the rate falls. Step halves it after each quarter, inverse ends at a fifth, and cosine at zero.",
-        **bound("schedule", settings.schedule or ("constant" if settings.rate else "inverse")),
+        **among(SCHEDULES, bound("schedule", settings.schedule or ("constant" if settings.rate else "inverse"))),
     )
 
 
@@ -139,7 +100,7 @@ def inputs_in_use(data: Dataset, settings: FitSettings, off: str, use: Change) -
         selection_mode="multi",
         wrap=True,
         format_func=lambda k: literal(names[int(k) - 1]),
-        **widget,
+        **several(widget),
     )
 
 

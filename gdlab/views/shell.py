@@ -62,6 +62,7 @@ def run(front_page: Callable[[], None]) -> None:
         keep()
         player.load_script()
     visit().enter(_section(chosen.url_path))
+    visit().turn_to(chosen.url_path)
     with st.container(key="projector", horizontal=True):
         _projector(is_offered=chosen.url_path not in ("photos", "teach") and not visit().is_opening)
     visit().has_notes = False

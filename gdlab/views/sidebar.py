@@ -19,7 +19,8 @@ from gdlab.state.visit import visit
 from gdlab.subjects import Subject
 from gdlab.views import controls
 from gdlab.views import terrain as terrain_views
-from gdlab.views.controls import bound, shown, slider_range
+from gdlab.views.binding import among, bound, shown
+from gdlab.views.controls import slider_range
 from gdlab.views.live import CONTROLS, Live, page_button
 from gdlab.views.shell import page
 from gdlab.views.text import literal
@@ -46,9 +47,11 @@ def choose_lesson(usual: str = FRUITS) -> Subject:
     show_notes(read)
     st.sidebar.selectbox(
         "Data set",
-        list(dict.fromkeys([*subjects.names(), *lessons, name])),
         help="What to learn from, or a landscape with no data. Each brings its own settings.",
-        **shown("data", name, lambda new: visit().go_to({"data": new})),
+        **among(
+            dict.fromkeys([*subjects.names(), *lessons, name]),
+            shown("data", name, lambda new: visit().go_to({"data": new})),
+        ),
     )
     if terrain:
         with st.container():
@@ -155,10 +158,9 @@ def _descent(lesson: Lesson, settings: FitSettings, without: tuple[str, ...]) ->
 def _rare(lesson: Lesson, settings: FitSettings, without: tuple[str, ...]) -> None:
     st.selectbox(
         "Model",
-        lesson.models,
         format_func=lambda name: MODELS[name].title,
         help="The shape of the curve. The sigmoid is offered when every y is from 0 to 1.",
-        **bound("model", settings.model, resets=("loss", *NEW_LANDSCAPE)),
+        **among(lesson.models, bound("model", settings.model, resets=("loss", *NEW_LANDSCAPE))),
     )
     st.toggle(
         "Standardise x",

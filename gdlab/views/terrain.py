@@ -13,7 +13,8 @@ from gdlab.landscapes import Terrain, typed
 from gdlab.state.terrain_address import start_keys
 from gdlab.state.visit import visit
 from gdlab.views import controls
-from gdlab.views.controls import bound, shown, slider_range
+from gdlab.views.binding import bound, shown
+from gdlab.views.controls import slider_range
 from gdlab.views.text import literal
 
 NOISES = (0.0, 0.01, 0.03, 0.1, 0.3, 1.0, 2.0, 3.0, 5.0, 10.0, 30.0, 100.0)

@@ -13,7 +13,7 @@ from gdlab.state import network_address as link
 from gdlab.state.address import Reader, columns_in
 from gdlab.state.visit import visit
 from gdlab.views import controls
-from gdlab.views.controls import bound, shown
+from gdlab.views.binding import among, bound, shown
 from gdlab.views.shell import open_page
 from gdlab.views.sidebar import show_notes
 from gdlab.views.text import literal
@@ -26,7 +26,7 @@ def choose_sample(read: Reader) -> Sample:
     """Stops the page if the address names a table that this visitor has not brought, or that is too large for it."""
     name = link.read_name(read)
     st.sidebar.selectbox(
-        "Data set", [*PATTERNS, OWN_TABLE], **shown("data", name, lambda new: visit().go_to({"data": new}))
+        "Data set", **among([*PATTERNS, OWN_TABLE], shown("data", name, lambda new: visit().go_to({"data": new})))
     )
     table = _own_table(read) if name == OWN_TABLE else None
     sample = link.read_sample(read, name, table)
@@ -109,11 +109,10 @@ def _layers(settings: FitSettings) -> None:
             st.slider(f"Neurons in layer {'ABCD'[k]}", 1, link.MAX_NEURONS, **widget)
     st.selectbox(
         "Activation",
-        list(ACTIVATIONS),
         format_func=lambda name: ACTIVATIONS[name].title,
         disabled=not hidden,
         help="How each hidden neuron bends its weighted sum. Without a bend, a network can only draw straight lines.",
-        **bound("activation", settings.activation),
+        **among(ACTIVATIONS, bound("activation", settings.activation)),
     )
 
 
@@ -137,10 +136,11 @@ def _descent(sample: Sample, settings: FitSettings) -> None:
     controls.epochs(settings.epochs)
     st.selectbox(
         "Start",
-        sorted({*range(6), settings.draw}, key=lambda draw: draw or float("inf")),
         format_func=lambda draw: f"Random weights {draw}" if draw else "All zeros",
         help="The weights that descent begins from. Another start can end in another valley.",
-        **bound("start", settings.draw),
+        **among(
+            sorted({*range(6), settings.draw}, key=lambda draw: draw or float("inf")), bound("start", settings.draw)
+        ),
     )
     controls.loss(MODELS[settings.model], settings.loss)
     about = "Shift and stretch the inputs, and a y of numbers, to mean 0 and spread 1."

@@ -14,7 +14,7 @@ from gdcore.errors import InputError, Range
 from gdlab.state.address import NEW_LANDSCAPE, Address, Reader, one_of, within
 from gdlab.state.visit import visit
 from gdlab.tables import DATE_ORDERS, DECIMALS
-from gdlab.views.controls import bound, shown
+from gdlab.views.binding import among, bound, shown
 
 NEW_DATA = ("model", "loss", "batch", "epochs", "standardise", *NEW_LANDSCAPE)
 X_KEYS = ("x", *(f"x{k}" for k in range(2, 51)))
@@ -84,15 +84,15 @@ def show(grid: Grid, options: dict[str, Any], table: Table | None, selection: Se
         st.text_input("Put back rows", help=about, width=160, **bound("in", options["in"]))
         about = "Settles numbers such as 1.234."
         st.selectbox(
-            "Decimal mark", list(DECIMALS), help=about, width=150, **bound("decimal", options["decimal"], NEW_DATA)
+            "Decimal mark", help=about, width=150, **among(DECIMALS, bound("decimal", options["decimal"], NEW_DATA))
         )
         about = "Settles dates such as 03/04/2024."
-        st.selectbox("Dates", list(DATE_ORDERS), help=about, width=150, **bound("dates", options["dates"], NEW_DATA))
+        st.selectbox("Dates", help=about, width=150, **among(DATE_ORDERS, bound("dates", options["dates"], NEW_DATA)))
         if grid.separator is not None:
             encoding = bound("encoding", options["encoding"], NEW_COLUMNS)
             about = "Change this if letters look wrong."
             st.selectbox(
-                "Encoding", list(ENCODINGS), format_func=ENCODINGS.__getitem__, help=about, width=200, **encoding
+                "Encoding", format_func=ENCODINGS.__getitem__, help=about, width=200, **among(ENCODINGS, encoding)
             )
 
 
