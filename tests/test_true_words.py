@@ -126,9 +126,15 @@ def test_losses_on_the_charts_floor_tie():
     """On a², each step multiplies the loss by (1 - 2 x rate)²: these end at 8e-31, 1e-70 and 2e-5."""
     rates = {"A": 0.25, "B": 0.4, "C": 0.05}
     runs = {letter: gdcore.minimize("a^2", 1, learning_rate=rate, steps=50) for letter, rate in rates.items()}
-    assert "a tie between **A and B**. Any loss under 1e-12 counts as zero" in race_result(runs, "steps")
+    assert "a tie between **A and B**. The chart draws every loss under 1e-12 at" in race_result(runs, "steps")
     drawn = animate_race(runs, landscape_of(runs["A"].objective), "steps").frames["losses"][-1]
     assert drawn[0] == drawn[1] == approx(1e-12, rel=0.3, abs=0) and drawn[2] == approx(0.9**100)
+
+
+def test_a_far_start_does_not_make_a_tie_of_an_unfinished_run():
+    shared = dict(start=(1e7, 0), batch_size=100, rate=0.5)
+    runs = {"A": lesson_run("Line", epochs=28, **shared), "B": lesson_run("Line", **shared)}
+    assert 0.1 < runs["A"].loss < 1e-12 * runs["A"].start_loss and "final loss: **B**." in race_result(runs, "steps")
 
 
 def swept(**link):

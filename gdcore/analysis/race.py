@@ -28,22 +28,24 @@ def spent_to_arrive(run: Run, axis: str) -> int | None:
 
 
 def loss_floor(runs: Mapping[str, Run]) -> float | None:
-    """Below it, losses are zero for any purpose: they tie, and the chart stops. None if a loss can be negative."""
+    """The lowest loss that the chart tells from those below it. None if a loss can be negative."""
     if any(run.losses.min() < 0 for run in runs.values()):
         return None
     return 1e-12 * max(run.start_loss for run in runs.values())
 
 
 def race_result(runs: Mapping[str, Run], axis: str) -> str:
-    """In Markdown. Runs that are equal in the digits shown, or all below the floor, have tied."""
+    """In Markdown. Runs that are equal in the digits shown, or that converged below the floor, have tied."""
     losses = {letter: run.loss for letter, run in runs.items() if not ends_diverged(run)}
     if not losses:
         return "No winner: every run diverged."
     lowest, floor = number(min(losses.values())), loss_floor(runs)
     below = [letter for letter, loss in losses.items() if floor and loss < floor]
-    text = f"Lowest final loss: {_named(below or [letter for letter in losses if number(losses[letter]) == lowest])}."
+    tied = [letter for letter in losses if number(losses[letter]) == lowest]
+    tied = sorted({*tied, *(letter for letter in below if runs[letter].status == "converged")})
+    text = f"Lowest final loss: {_named(tied)}."
     if floor and below:
-        text += f" Any loss under {number(floor, 2)} counts as zero, and is drawn at that level."
+        text += f" The chart draws every loss under {number(floor, 2)} at that level."
 
     arrivals = {letter: spent for letter, run in runs.items() if (spent := spent_to_arrive(run, axis)) is not None}
     if not arrivals:
