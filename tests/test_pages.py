@@ -201,6 +201,14 @@ def test_a_link_to_a_table_asks_for_it_and_then_applies():
     assert (fitted.data.x_name, fitted.settings.seed, len(fitted.data)) == ("mark", 4, 4) and "Held-out" in words(app)
 
 
+def test_a_mistyped_row_number_keeps_the_rows_that_were_left_out():
+    app = upload(open_page("table"), "Upload CSV", {"marks.csv": b"x,y\n1,2\n2,3\n3,5\n4,9\n"})
+    for text in ("4", "4, x"):
+        widget(app.text_input, "Leave out rows").set_value(text)
+        assert widget(run(app).text_input, "Leave out rows").value == "4" and "3 rows used" in words(app)
+    assert "was not used" in app.toast[0].value
+
+
 def test_racers_keep_their_letters():
     app = open_page("race", data="Line", run2="adam,0.1,5", run5="sgd,3,100")
     runs = app.session_state["visit"].remembered["playback"][1][0]

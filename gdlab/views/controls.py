@@ -93,7 +93,8 @@ def inputs_in_use(data: Dataset, settings: FitSettings, off: str, use: Change) -
         if on:
             use(",".join(k for k in numbers if k not in on))
 
-    widget = shown(f"inputs {names}", [k for k in numbers if k not in re.findall(r"\d+", off)], change)
+    unused = re.findall(r"(?<![.\d])0*(\d+)", off)
+    widget = shown(f"inputs {names}", [k for k in numbers if k not in unused], change)
     st.pills(
         "Inputs in use",
         numbers,

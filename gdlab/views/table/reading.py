@@ -14,7 +14,8 @@ from gdcore.errors import InputError, Range
 from gdlab.state.address import NEW_LANDSCAPE, Address, Reader, one_of, within
 from gdlab.state.visit import visit
 from gdlab.tables import DATE_ORDERS, DECIMALS
-from gdlab.views.binding import among, bound, shown
+from gdlab.views.binding import Widget, among, bound, shown
+from gdlab.views.text import literal
 
 NEW_DATA = ("model", "loss", "batch", "epochs", "standardise", *NEW_LANDSCAPE)
 X_KEYS = ("x", *(f"x{k}" for k in range(2, 51)))
@@ -79,9 +80,9 @@ def show(grid: Grid, options: dict[str, Any], table: Table | None, selection: Se
         about = "The row that holds the columns' names, or 0 if there is none."
         st.number_input("Header row", 0, help=about, width=130, **shown("header", header, _choose_header))
         about = "Row numbers, such as 4, 9-12."
-        st.text_input("Leave out rows", help=about, width=160, **bound("out", options["out"]))
+        st.text_input("Leave out rows", help=about, width=160, **_rows_box("out", options))
         about += " They are used if their cells can be read."
-        st.text_input("Put back rows", help=about, width=160, **bound("in", options["in"]))
+        st.text_input("Put back rows", help=about, width=160, **_rows_box("in", options))
         about = "Settles numbers such as 1.234."
         st.selectbox(
             "Decimal mark", help=about, width=150, **among(DECIMALS, bound("decimal", options["decimal"], NEW_DATA))
@@ -100,6 +101,18 @@ def title(selection: Selection | None) -> str:
     if selection is None:
         return ""
     return f"{counted(len(selection.data), 'row')} used, {selection.unused:,} left out"
+
+
+def _rows_box(key: str, options: dict[str, Any]) -> Widget:
+    """A mistake keeps the rows that were there."""
+
+    def use(text: str) -> None:
+        try:
+            visit().change(key, _row_list(text))
+        except InputError as error:
+            st.toast(literal(f"{text[:40]} was not used: {error}"), icon=":material/error:", duration="long")
+
+    return shown(key, options[key], use)
 
 
 def _choose_header(row: int | None) -> None:
