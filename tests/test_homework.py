@@ -57,7 +57,7 @@ def test_every_student_can_meet_it_but_not_by_default_and_seldom_by_copying(name
 def test_an_id_is_the_same_however_it_is_typed():
     assert {normal_id(text) for text in ("00123", " 123 ", "123.0", "\uff11\uff12\uff13")} == {"123"}
     assert normal_id("Ab 12") == normal_id("AB12") != normal_id("AB012") and normal_id(" ") == ""
-    assert normal_id("O\u2019Brien\u20137") == normal_id("o'brien-7")
+    assert normal_id("O\u2019Brien\u20137\u200b") == normal_id("o'brien-7")
 
 
 def test_the_page_says_when_the_goal_is_met_offers_no_cure_and_its_link_is_marked(gdlab, tmp_path):
@@ -142,6 +142,11 @@ def test_bad_rows_fail_with_their_reason_and_the_rest_are_marked(form, gdlab, tm
         f"{GOOD}😀",
         f"[{GOOD}]({GOOD})",
         GOOD + GOOD,
+        f"**{GOOD}**",
+        f"{GOOD}/",
+        f"https://mail.example.org/v3/__{GOOD}__;!!ABC!xyz$",
+        GOOD.replace("&rate", "\n&rate"),
+        pytest.param("word " * 2000 + GOOD, id="after an essay"),
     ],
 )
 def test_the_columns_and_the_link_are_found_as_forms_save_them(header, cell, gdlab, tmp_path):
@@ -176,6 +181,7 @@ def test_one_students_prose_or_quotation_mark_spoils_no_row(cell, separator, gdl
 
 
 WRAPPED = f"https://mail.example.org/?{urlencode({'url': link('edge', '1')})}"
+GIVEN_OUT = "https://example.org/experiments?challenge=five-steps"
 PASS, EDGE = ("1", "five-steps", True), ("1", "edge", False)
 
 
@@ -187,6 +193,16 @@ PASS, EDGE = ("1", "five-steps", True), ("1", "edge", False)
         (["student,link,link 2", f"1,{GOOD},{WRAPPED}"], [PASS, EDGE]),
         (["student,link,", "2,no idea,late", f"1,{GOOD},"], [("2", "", False), PASS]),
         (["Nummer,Abgabe,", "s2,my link broke,late", f"1,{GOOD},"], [("s2", "", False), PASS]),
+        (
+            ["Name,ID,Link,Notes", *[f"A B,s1,{link('edge', 's1')},{note}" for note in ("", "It took 3 tries", "")]],
+            [("s1", "edge", False)] * 3,
+        ),
+        ([f"Homework: {GIVEN_OUT}", f"ID,Open {GIVEN_OUT}", f"1,{GOOD}", f"2,{GIVEN_OUT}"], [PASS, ("2", "", False)]),
+        (["ID,Question,Response", *[f"1,Do {GIVEN_OUT},{GOOD}"] * 2], [PASS] * 2),
+        (["ID,Link,Trouble with the link?", f"1,{GOOD},", f"1,{GOOD},", f"1,,{GOOD}"], [PASS] * 3),
+        (["ID,First link,Second link", f"1,{GOOD},too hard"], [PASS, ("1", "", False)]),
+        (["ID,Your link,Points - Your link", f"1,{GOOD},"], [PASS]),
+        (["Q1,Q2", "Your ID,Answer", '"{""ImportId"":1}","{""ImportId"":2}"', f"1,{GOOD}"], [PASS]),
         (["2,no idea", f"1,{GOOD}"], [("2", "", False), PASS]),
         (["ID,Link,Comments (link optional)", f"1,{GOOD},{GOOD}", f"1,{GOOD},", f"1,{GOOD},"], [PASS] * 3),
         (
@@ -198,6 +214,17 @@ PASS, EDGE = ("1", "five-steps", True), ("1", "edge", False)
 def test_no_row_or_link_is_lost_to_another_students_slip(lines, marks, gdlab, tmp_path):
     (path := tmp_path / "a.csv").write_text("\n".join(lines))
     assert [(one["student"], one["challenge"], one["passed"]) for one in gdlab("mark", path, "--json")[1]] == marks
+
+
+def test_a_second_try_at_one_challenge_does_not_hide_a_gap(gdlab, tmp_path):
+    rows = ["ID,First link,Second link", f"1,{GOOD},{WRAPPED}", f"1,{GOOD} {link('five-steps', '1')},"]
+    (path := tmp_path / "a.csv").write_text("\n".join(rows))
+    assert gdlab("mark", path, "--json")[1][-1]["note"] == "Column Second link: There is no link."
+
+
+def test_the_pills_show_the_inputs_in_use():
+    app = open_page("experiments", challenge="two-weights", student="a", off="01,2.0")
+    assert "Weights in use: 5." in words(app) and app.pills[0].value == ["3", "4", "5", "6", "7"]
 
 
 def test_an_apostrophe_does_not_end_a_link(gdlab, tmp_path):

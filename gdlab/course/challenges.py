@@ -15,7 +15,8 @@ from gdlab.course.links import Linked
 from gdlab.state.address import Address
 
 MAX_ID = 100
-PLAIN = str.maketrans("\u2018\u2019\u2010\u2013\u2014", "''---")  # phones curl apostrophes, and lengthen hyphens
+# Phones curl apostrophes and lengthen hyphens, and pasted text brings invisible marks.
+PLAIN = str.maketrans("\u2018\u2019\u2010\u2013\u2014", "''---", "\u200b\u200e\u200f\u2060\ufeff")
 
 
 def normal_id(text: str) -> str:

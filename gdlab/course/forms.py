@@ -13,10 +13,10 @@ from gdlab.course.challenges import normal_id
 from gdlab.course.links import address_in
 from gdlab.state.address import Address
 
-MAX_ROWS = 20_000
+MAX_ROWS, MAX_LINKS = 20_000, 20  # the latter in one cell
 IN_QUERY = r"(?:[\w!$%&(-/:;=@^~]|(?<=\w)['’](?=\w))"  # an apostrophe may be part of a name
 QUERY = re.compile(f"{IN_QUERY}+")
-ASKS_FOR_LINK = re.compile(r"(?!.*optional).*link", re.IGNORECASE | re.DOTALL)
+ASKS_FOR_LINK = re.compile(r"(?!.*(optional|\?)).*link", re.IGNORECASE | re.DOTALL)
 
 type Links = list[list[Address]]  # those in each cell of a row
 
@@ -32,16 +32,19 @@ class Form:
 
 
 def links_in(cell: str) -> list[Address]:
-    """Forms wrap a link in words or HTML, and mail programs in a link of their own."""
+    """Forms wrap a link in words or HTML, and mail programs in a link of their own.
+
+    The link that the teacher gave out, which holds only the challenge, is nobody's answer.
+    """
 
     def unwrapped(value: re.Match[str]) -> str:
         return f" {unquote(value[1])} " if "challenge%3d" in value[1].lower() else value[0]
 
     if "challenge" not in cell.lower():
         return []
-    text = re.sub(r"=([^&\s<>\"]+)", unwrapped, cell[:5000].replace("&amp;", "&"))
-    queries = QUERY.findall(re.sub(r"https?://", " ", text))
-    return [link for query in queries if "challenge" in (link := address_in(query.rstrip(".,;:!)")))]
+    text = re.sub(r"=([^&\s<>\"]+)", unwrapped, cell.replace("&amp;", "&").replace("\n&", "&"))
+    links = (address_in(query.rstrip(".,;:!)*_/")) for query in QUERY.findall(re.sub(r"https?://|__;", " ", text)))
+    return [link for link in links if "challenge" in link and link.keys() - {"challenge", "present"}][:MAX_LINKS]
 
 
 def read_form(grid: Grid, student: str | None, link: str | None) -> Form:
@@ -51,13 +54,19 @@ def read_form(grid: Grid, student: str | None, link: str | None) -> Form:
     lines = grid.numbered(grid.numbers)
     width = max(map(len, lines.values()))
     lines = {number: line + [""] * (width - len(line)) for number, line in lines.items() if any(line)}
+    if lines.get(3, [""])[0].startswith(
+        '{"ImportId"'
+    ):  # Qualtrics puts a line of codes above its header, and one below
+        lines = {number: line for number, line in lines.items() if number not in (1, 3)}
     links = {number: list(map(links_in, line)) for number, line in lines.items()}
 
     given = {name.casefold().strip() for name in (student, link) if name and not name.isdecimal()}
     top = _header(lines, links, {"student", "link", *given})
     header, rows = lines.get(top, [""] * width), {number: line for number, line in lines.items() if number > top}
     with_links = {k for k in range(width) if any(cells[k] for cells in links.values())}
-    link_columns = sorted({*_named(header, link, "link"), *(() if link else with_links)})
+    link_columns = sorted(
+        {*_named(header, link, "link"), *(() if link else with_links | _unanswered(header, with_links))}
+    )
     if not link_columns:
         raise InputError("No column is named link, or holds the link of a challenge. Name one with --link.")
 
@@ -83,6 +92,15 @@ def _header(lines: dict[int, Row], links: dict[int, Links], known: set[str]) -> 
     named = [number for number in above if known & {cell.casefold() for cell in lines[number]}]
     worded = [number for number in above if lines[number][column] and not any(map(is_value, lines[number]))]
     return next(iter(named or [number for number in worded if sum(map(bool, lines[number])) > 1]), 0)
+
+
+def _unanswered(header: Row, with_links: set[int]) -> set[int]:
+    """Columns that ask for a link and got none; but not a quiz's "Points - Your link", beside "Your link"."""
+    return {
+        k
+        for k, name in enumerate(header)
+        if ASKS_FOR_LINK.match(name) and not any(header[j] in name for j in with_links)
+    }
 
 
 def _named(header: Row, given: str | None, usual: str) -> list[int]:

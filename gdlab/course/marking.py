@@ -26,7 +26,7 @@ def mark_all(form: Form, challenges: Mapping[str, Challenge]) -> list[Mark]:
     for number, row in form.rows.items():
         student, links = row[form.student], [one for k in form.link_columns for one in form.links[number][k]]
         found = [mark(student, one, challenges) for k, one in enumerate(links) if one not in links[:k]]
-        if len(form.questions) > max(1, len(found)):
+        if len(form.questions) > max(1, len({one.challenge for one in found})):
             found += [Mark(student, "", False, f"Column {name}: {why}") for name, why in _gaps(form, number)]
         found = found or [Mark(student, "", False, _no_link("".join(row[k] for k in form.questions)))]
         marks += [replace(one, row=number) for one in found]
@@ -45,6 +45,8 @@ def _gaps(form: Form, number: int) -> Iterator[tuple[str, str]]:
 
 
 def _no_link(cell: str) -> str:
+    if "challenge=" in cell:
+        return "This is the link that was given out, with no ID or settings."
     return "This is not the link of a challenge." if cell else "There is no link."
 
 
