@@ -57,7 +57,7 @@ def animate_race(
     scene |= {"loss_domain": _with_room(domain), "spent_domain": [-0.01 * last, 1.2 * last]}
     frames = {"p0": balls[..., 0], "p1": balls[..., 1], "spent": balls[..., 2], "tick": ticks}
     frames["losses"] = balls[..., 3].clip(min=domain[0])
-    longest = max(runs.values(), key=lambda run: effort(run, axis)[-1])
+    longest = list(runs.values())[np.argmax([spent[-1] for spent in efforts])]
     epoch = ticks / last * len(longest.epoch_loss)
     counters = {"taken": ticks.round().astype(np.uint32), "epoch": epoch.astype(np.uint32)}
     return Animation(scene, {**frames, **counters}, grid)

@@ -14,8 +14,7 @@ from gdlab.course.links import address_in
 from gdlab.state.address import Address
 
 MAX_ROWS, MAX_LINKS = 20_000, 20  # the latter in one cell
-IN_QUERY = r"(?:[\w!$%&(-/:;=@^~]|(?<=\w)['’](?=\w))"  # an apostrophe may be part of a name
-QUERY = re.compile(f"{IN_QUERY}+")
+QUERY = re.compile(r"(?:[\w!$%&(-/:;=@^~]|(?<=\w)['’](?=\w))+")  # an apostrophe may be part of a name
 ASKS_FOR_LINK = re.compile(r"(?!.*(optional|\?)).*link", re.IGNORECASE | re.DOTALL)
 
 type Links = list[list[Address]]  # those in each cell of a row
@@ -49,24 +48,16 @@ def links_in(cell: str) -> list[Address]:
 
 def read_form(grid: Grid, student: str | None, link: str | None) -> Form:
     """`student` and `link` name columns, or give their positions."""
-    if len(grid) > MAX_ROWS:
-        raise InputError(f"The table has {len(grid):,} rows, and the limit for marking is {MAX_ROWS:,}.")
-    lines = grid.numbered(grid.numbers)
-    width = max(map(len, lines.values()))
-    lines = {number: line + [""] * (width - len(line)) for number, line in lines.items() if any(line)}
-    if lines.get(3, [""])[0].startswith(
-        '{"ImportId"'
-    ):  # Qualtrics puts a line of codes above its header, and one below
-        lines = {number: line for number, line in lines.items() if number not in (1, 3)}
+    lines = _lines(grid)
+    width = len(next(iter(lines.values()), []))
     links = {number: list(map(links_in, line)) for number, line in lines.items()}
 
     given = {name.casefold().strip() for name in (student, link) if name and not name.isdecimal()}
     top = _header(lines, links, {"student", "link", *given})
     header, rows = lines.get(top, [""] * width), {number: line for number, line in lines.items() if number > top}
     with_links = {k for k in range(width) if any(cells[k] for cells in links.values())}
-    link_columns = sorted(
-        {*_named(header, link, "link"), *(() if link else with_links | _unanswered(header, with_links))}
-    )
+    found = set() if link else with_links | _unanswered(header, with_links)
+    link_columns = sorted({*_named(header, link, "link"), *found})
     if not link_columns:
         raise InputError("No column is named link, or holds the link of a challenge. Name one with --link.")
 
@@ -83,6 +74,17 @@ def read_form(grid: Grid, student: str | None, link: str | None) -> Form:
 
     names = [name or str(k + 1) for k, name in enumerate(header)]
     return Form(names, rows, links, ids, link_columns, [k for k in link_columns if k != ids and is_question(k)])
+
+
+def _lines(grid: Grid) -> dict[int, Row]:
+    """Those with something in them, by number, and all of one width."""
+    if len(grid) > MAX_ROWS:
+        raise InputError(f"The table has {len(grid):,} rows, and the limit for marking is {MAX_ROWS:,}.")
+    lines = grid.numbered(grid.numbers)
+    width = max(map(len, lines.values()))
+    lines = {number: line + [""] * (width - len(line)) for number, line in lines.items() if any(line)}
+    is_qualtrics = lines.get(3, [""])[0].startswith('{"ImportId"')  # it has codes above its header, and below
+    return {number: line for number, line in lines.items() if not (is_qualtrics and number in (1, 3))}
 
 
 def _header(lines: dict[int, Row], links: dict[int, Links], known: set[str]) -> int:

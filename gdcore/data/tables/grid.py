@@ -117,29 +117,30 @@ def _separator(lines: list[str]) -> str:
     filled = [line for line in lines if line.strip()]
     head = list(islice(filterfalse(is_comment, filled), 100)) or filled[:100]
 
-    def steadiness(separator: str) -> tuple[int, bool, int]:
-        rows = [_cells(line, separator) for line in head]
-        data = [k for k, row in enumerate(rows) if len(row) > 1 and any(map(is_value, row[:40]))]
-        if not data:
-            return 0, False, _lines_like_the_last(head, separator)
-        width = Counter(len(rows[k]) for k in data).most_common(1)[0][0]
-        body = [k for k in data if len(rows[k]) == width]
-        has_header = body[0] > 0 and len(rows[body[0] - 1]) == width
-        return len(body) + has_header, all(is_value(cell) for k in body for cell in rows[k][:40]), 0
-
     is_spaced = any(" " in line or "\t\t" in line for line in head[-3:])  # or else its tabs are exact
-    best = max(SEPARATORS if is_spaced else SEPARATORS.strip(" "), key=steadiness)
+    rows = {one: [_cells(line, one) for line in head] for one in (SEPARATORS if is_spaced else SEPARATORS.strip(" "))}
+    steadiness = {one: _steadiness(rows[one]) for one in rows}
+    best = max(steadiness, key=steadiness.__getitem__)
     if best == " ":  # in a table of words, that may only be a number in someone's sentence
-        alike, other = max((_lines_like_the_last(head, one), one) for one in SEPARATORS.strip(" "))
-        if alike > max(len(head) / 2, 2 * steadiness(" ")[0]):
+        alike, other = max((_rows_like_the_last(rows[one]), one) for one in rows if one != " ")
+        if alike > max(len(head) / 2, 2 * steadiness[" "][0]):
             return other
     return best
 
 
-def _lines_like_the_last(lines: list[str], separator: str) -> int:
+def _steadiness(rows: list[Row]) -> tuple[int, bool, int]:
+    data = [k for k, row in enumerate(rows) if len(row) > 1 and any(map(is_value, row[:40]))]
+    if not data:
+        return 0, False, _rows_like_the_last(rows)
+    width = Counter(len(rows[k]) for k in data).most_common(1)[0][0]
+    body = [k for k in data if len(rows[k]) == width]
+    has_header = body[0] > 0 and len(rows[body[0] - 1]) == width
+    return len(body) + has_header, all(is_value(cell) for k in body for cell in rows[k][:40]), 0
+
+
+def _rows_like_the_last(rows: list[Row]) -> int:
     """How many have as many cells as it has, if that is more than one."""
-    widths = [len(_cells(line, separator)) for line in lines]
-    return sum(width == widths[-1] > 1 for width in widths)
+    return sum(len(row) == len(rows[-1]) > 1 for row in rows)
 
 
 def _cells(line: str, separator: str) -> Row:
