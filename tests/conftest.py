@@ -95,7 +95,7 @@ def visit(browser, address):
     """Open a page. Afterwards, check that it raised no error and asked no other host for anything."""
     pages, complaints = [], []
 
-    def open_page(path="", width=1440, script="", expected_warning=None, **options):
+    def open_page(path="", width=1440, script="", expected_warning=None, address=address, **options):
         def heard(message):
             is_expected = expected_warning and expected_warning in message.text
             if message.type in ("error", "warning") and "/_stcore/" not in message.location["url"] and not is_expected:

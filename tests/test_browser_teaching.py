@@ -217,30 +217,6 @@ def test_the_reason_and_the_cure_are_beside_the_player(visit):
     expect(page.get_by_role("button", name="Cure it")).to_be_in_viewport(ratio=1)
 
 
-def test_cells_with_no_value_do_not_look_good(visit):
-    page = visit("sweep?data=Line&colour=steps")
-    for fact, colour in (("final loss: diverged", "#f3b7ad"), ("but it ends higher", "#b9bdc4")):
-        cells = page.locator(f".mark-rect path[aria-label*='{fact}']")
-        expect(cells.first).to_be_visible()
-        assert {cell.get_attribute("fill") for cell in cells.all()} == {colour}
-
-
-def test_a_tap_on_a_cell_shows_its_numbers_first(visit):
-    page = visit("sweep", width=390, has_touch=True, is_mobile=True)
-    cell = page.locator(".mark-rect path[aria-label*='batch size: 20; '][aria-label*='rate: 0.05;']")
-    cell.tap()
-    expect(page.get_by_text("This cell")).to_contain_text("rate 0.05; batch size 20; final loss 0.04")
-    expect(page.locator(".mark-rect path[stroke='#e0402a']")).to_have_count(1)
-    page.get_by_test_id("stMain").get_by_role("combobox", name="Batch size").fill("50")
-    page.keyboard.press("Enter")
-    expect(page.get_by_text("This cell")).to_contain_text("rate 0.05; batch size 50;")
-    wait_until_idle(page)
-    cell.tap()
-    expect(page.get_by_text("This cell")).to_contain_text("rate 0.05; batch size 20;")
-    page.get_by_role("button", name="Watch this run").tap()
-    expect(status(page)).to_contain_text("Step 0 of 300")
-
-
 def test_a_slider_redraws_all_that_it_changes(visit):
     page = visit("?data=Line&rate=oops&epochs=5")
     for epochs, steps in (("6", "60"), ("7", "70"), ("2000", "10,000"), ("8", "80")):

@@ -112,16 +112,9 @@ def test_a_lost_connection_loses_nothing(browser, session_seconds):
         expect(page.get_by_text("yellow · 8 pictures")).to_be_visible()
 
 
-@pytest.fixture
-def held(browser, held_server):
-    url, let_go = held_server
-    with browser.new_page(viewport={"width": 1440, "height": 900}) as page:
-        page.goto(url)
-        yield page, let_go
-
-
-def test_pictures_added_while_others_are_read_all_arrive(held):
-    page, let_go = held
+def test_pictures_added_while_others_are_read_all_arrive(held_server, visit):
+    address, let_go = held_server
+    page = visit(address=address)
     give(page, "Upload pictures", pictures("apple", 14))
     expect(page.get_by_text("14 pictures to go")).to_be_visible()
     give(page, "Upload pictures", pictures("banana", 1))
@@ -134,9 +127,9 @@ def test_pictures_added_while_others_are_read_all_arrive(held):
     expect(page.get_by_text("◆ 18 ·")).to_have_count(0)
 
 
-def test_a_table_arrives_through_a_change_of_page(held):
-    page, let_go = held
-    go(page, "Your table")
+def test_a_table_arrives_through_a_change_of_page(held_server, visit):
+    address, let_go = held_server
+    page = visit("table", address=address)
     give(page, "Upload CSV", file("marks.csv", b"x,y\n1,2\n2,3\n3,5\n"))
     expect(page.get_by_text("Reading the table")).to_be_visible()
     go(page, "Photos")
